@@ -1,0 +1,85 @@
+//! Pinned programs from conda-forge, in prefixes under `target/tools`.
+
+use std::env::{self, consts};
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::paths;
+use crate::process::{Run, announce};
+
+const HELM: &str = "kubernetes-helm=4.2.0";
+
+#[cfg(target_os = "linux")]
+pub fn lab() -> Result<PathBuf> {
+    let kubernetes = ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd=3.4.16"];
+    prefix("lab", &[&kubernetes[..], &[HELM, "terraform=1.15.5"]].concat())
+}
+
+/// The Helm to hand to the app, or `None` to let it use the developer's own.
+pub fn helm() -> Result<Option<PathBuf>> {
+    if env::var_os("FITOUT_HELM").is_some() {
+        return Ok(None);
+    }
+    match prefix("helm", &[HELM]) {
+        Ok(prefix) => {
+            let folders = env::join_paths(["bin", "Library/bin"].map(|bin| prefix.join(bin)))?;
+            let helm = which::which_in("helm", Some(folders), &prefix);
+            helm.map(Some).with_context(|| format!("no helm in {}", prefix.display()))
+        }
+        Err(error) if cfg!(target_os = "linux") => Err(error),
+        Err(error) => {
+            eprintln!(
+                "warning: {error:#}\n\
+                 conda-forge may have no build of {HELM} for {} on {}. Fitout will use `helm` from \
+                 PATH, which must be Helm 4: https://helm.sh/docs/intro/install/",
+                consts::OS,
+                consts::ARCH,
+            );
+            Ok(None)
+        }
+    }
+}
+
+fn prefix(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let prefix = paths::tools().join(name);
+    let pins = packages.join(" ");
+    // Written last, so that an interrupted install is done again.
+    let receipt = prefix.join("pins.txt");
+
+    // Labs that start together install once.
+    fs::create_dir_all(paths::tools())?;
+    let lock = File::create(prefix.with_extension("lock"))?;
+    lock.lock()?;
+    if fs::read_to_string(&receipt).is_ok_and(|installed| installed == pins) {
+        return Ok(prefix);
+    }
+
+    let mut installer = Command::new(installer()?);
+    announce(format!("Installing {pins} from conda-forge into {}", prefix.display()));
+    if prefix.exists() {
+        fs::remove_dir_all(&prefix)?;
+    }
+    installer.args(["create", "--yes", "--override-channels", "--channel", "conda-forge"]);
+    installer.arg("--prefix").arg(&prefix).args(packages);
+    // Standard output belongs to the command that was asked for.
+    installer.stdout(std::io::stderr()).run()?;
+    // The lab's daemons run under other ids, whatever the developer's umask.
+    #[cfg(target_os = "linux")]
+    Command::new("chmod").args(["-R", "go+rX"]).arg(&prefix).run()?;
+    fs::write(receipt, pins)?;
+    Ok(prefix)
+}
+
+fn installer() -> Result<PathBuf> {
+    let on_path = ["micromamba", "mamba", "conda"].into_iter().flat_map(which::which);
+    // Their shell set-up often defines only a function, and names the program in a variable.
+    let named = ["MAMBA_EXE", "CONDA_EXE"].into_iter().filter_map(env::var_os).map(PathBuf::from);
+    on_path.chain(named).next().context(
+        "micromamba, mamba or conda is needed to install the pinned tools, and none is on PATH.\n\
+         Install micromamba: \
+         https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html",
+    )
+}
