@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 /// Read once: after a rebuild replaces the file, Linux reports the old name as deleted.
-static XTASK: LazyLock<PathBuf> =
-    LazyLock::new(|| env::current_exe().expect("a running program has a path"));
+static XTASK: LazyLock<PathBuf> = LazyLock::new(|| env::current_exe().expect("a running program has a path"));
 
 pub fn xtask() -> &'static Path {
     &XTASK

@@ -37,9 +37,7 @@ pub fn run() -> Result<()> {
     Command::new("cp").arg("-R").args([&example, &demo.workspace]).run()?;
     announce(format!("Applying the example workspace in {}", demo.workspace.display()));
     demo.command("terraform").args(["init", "-input=false", "-no-color"]).read()?;
-    demo.command("terraform")
-        .args(["apply", "-auto-approve", "-input=false", "-no-color"])
-        .read()?;
+    demo.command("terraform").args(["apply", "-auto-approve", "-input=false", "-no-color"]).read()?;
 
     match screen::find(demo.lab.scratch()) {
         Ok(variables) => demo.in_window(variables),

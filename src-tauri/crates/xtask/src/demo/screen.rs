@@ -25,8 +25,7 @@ pub fn find(scratch: &Path) -> Result<Variables> {
         variables.push(("WAYLAND_DISPLAY", socket.into()));
     }
     let display = variable("DISPLAY");
-    if let Some(display) = display.as_deref().filter(|d| x11_socket(d).is_some_and(|s| s.exists()))
-    {
+    if let Some(display) = display.as_deref().filter(|d| x11_socket(d).is_some_and(|s| s.exists())) {
         variables.push(("DISPLAY", display.into()));
         let default = || env::home_dir().map(|home| home.join(".Xauthority").into());
         let authority = env::var_os("XAUTHORITY").or_else(default);
@@ -67,8 +66,7 @@ fn session_bus(runtime: &Path, scratch: &Path) -> Result<Option<String>> {
         let socket = runtime.join("bus");
         return Ok(socket.exists().then(|| at(&socket)));
     };
-    let Some(name) = address.split([':', ',', ';']).find_map(|part| part.strip_prefix("abstract="))
-    else {
+    let Some(name) = address.split([':', ',', ';']).find_map(|part| part.strip_prefix("abstract=")) else {
         return Ok(Some(address));
     };
     let socket = scratch.join("bus");

@@ -107,9 +107,7 @@ fn image(folder: &Path) -> Result<()> {
           "config": {{ "Env": ["PATH=/bin"], "Cmd": ["sleep", "365d"] }}
         }}"#
     );
-    let manifest = format!(
-        r#"[{{ "RepoTags": ["{IMAGE}"], "Config": "image.json", "Layers": ["layer.tar"] }}]"#
-    );
+    let manifest = format!(r#"[{{ "RepoTags": ["{IMAGE}"], "Config": "image.json", "Layers": ["layer.tar"] }}]"#);
     fs::write(folder.join("image.json"), config)?;
     fs::write(folder.join("manifest.json"), manifest)?;
     run_in(folder, "tar -cf image.tar manifest.json image.json layer.tar")?;

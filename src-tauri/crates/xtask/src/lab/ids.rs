@@ -34,9 +34,7 @@ impl Privilege {
         };
         announce("Using sudo to create the lab's namespaces");
         if let Err(refusal) = Command::new("sudo").arg("true").read() {
-            bail!(
-                "the lab needs either subordinate ids or sudo.\n\n{obstacle:#}\n\nsudo: {refusal:#}"
-            );
+            bail!("the lab needs either subordinate ids or sudo.\n\n{obstacle:#}\n\nsudo: {refusal:#}");
         }
         Ok(Self::Sudo)
     }
@@ -86,14 +84,12 @@ impl Privilege {
     fn map(&self, pid: u32, kind: &str, first: u32, own: u32) -> Result<()> {
         let file = format!("/proc/{pid}/{kind}_map");
         match self {
-            Self::Root => fs::write(&file, format!("0 {first} {RANGE}\n"))
-                .with_context(|| format!("cannot write {file}"))?,
+            Self::Root => {
+                fs::write(&file, format!("0 {first} {RANGE}\n")).with_context(|| format!("cannot write {file}"))?
+            }
             Self::Subordinate { .. } => {
                 let mut helper = Command::new(format!("new{kind}map"));
-                helper
-                    .arg(pid.to_string())
-                    .args(map_keeping(own, first).split_whitespace())
-                    .read()?;
+                helper.arg(pid.to_string()).args(map_keeping(own, first).split_whitespace()).read()?;
             }
             Self::Sudo => {
                 let mut tee = Command::new("sudo");

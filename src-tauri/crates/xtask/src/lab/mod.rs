@@ -69,9 +69,7 @@ pub fn visit(words: &[OsString]) -> Result<ExitCode> {
             command
         }
         [] => {
-            eprintln!(
-                "For kubectl: export KUBECONFIG=$FITOUT_LAB_KUBECONFIG. `exit` ends the lab."
-            );
+            eprintln!("For kubectl: export KUBECONFIG=$FITOUT_LAB_KUBECONFIG. `exit` ends the lab.");
             lab.command(env::var_os("SHELL").unwrap_or("sh".into()))
         }
     };

@@ -66,11 +66,8 @@ fn mount(files: &Path, tools: &Path) -> Result<()> {
     let plugins = system::cni_plugins().context("no CNI plugins")?;
     // Handed over open, so the lab's root need not be able to walk to them, as it cannot under a
     // private home folder.
-    let shared = [
-        (File::open(files)?, FILES),
-        (File::open(tools)?, "/run/tools"),
-        (File::open(plugins)?, "/run/cni-plugins"),
-    ];
+    let shared =
+        [(File::open(files)?, FILES), (File::open(tools)?, "/run/tools"), (File::open(plugins)?, "/run/cni-plugins")];
     for folder in ["/run", "/var/lib", "/var/log"] {
         as_root(&format!("mount --no-mtab --types tmpfs lab {folder}")).read()?;
     }
@@ -120,9 +117,7 @@ impl Daemons {
              --service-account-private-key-file=tokens.key
              --flex-volume-plugin-dir=/var/lib/volume-plugins"
         ))?;
-        self.start(&format!(
-            "kubelet {client} --config=kubelet.yaml --hostname-override=lab --node-ip={ADDRESS}"
-        ))?;
+        self.start(&format!("kubelet {client} --config=kubelet.yaml --hostname-override=lab --node-ip={ADDRESS}"))?;
         self.wait_for("kubelet", "kubectl wait node/lab --for=condition=Ready --timeout=5s")?;
         // No pod is admitted until its namespace has this account.
         self.wait_for("kube-controller-manager", "kubectl get serviceaccount/default")
@@ -139,9 +134,10 @@ impl Daemons {
     fn wait_for(&mut self, daemon: &str, probe: &str) -> Result<()> {
         let deadline = Instant::now() + PATIENCE;
         while let Err(error) = as_root(probe).read() {
-            let ended = self.running.iter_mut().find_map(|(name, child)| {
-                child.try_wait().ok().flatten().map(|status| (name.clone(), status))
-            });
+            let ended = self
+                .running
+                .iter_mut()
+                .find_map(|(name, child)| child.try_wait().ok().flatten().map(|status| (name.clone(), status)));
             if let Some((name, status)) = ended {
                 bail!("{name} ended ({status}). Its log ends:\n{}", self.tail(&name));
             }

@@ -29,17 +29,10 @@ enum Probe {
 pub const BUILD: &[Need] = &[
     Need(Program("c++"), ["build-essential", "gcc-c++", "base-devel"]),
     Need(Program("pkg-config"), ["pkg-config", "pkgconf-pkg-config", "pkgconf"]),
-    Need(
-        Library("webkit2gtk-4.1"),
-        ["libwebkit2gtk-4.1-dev", "webkit2gtk4.1-devel", "webkit2gtk-4.1"],
-    ),
+    Need(Library("webkit2gtk-4.1"), ["libwebkit2gtk-4.1-dev", "webkit2gtk4.1-devel", "webkit2gtk-4.1"]),
     Need(
         Library("ayatana-appindicator3-0.1"),
-        [
-            "libayatana-appindicator3-dev",
-            "libayatana-appindicator-gtk3-devel",
-            "libayatana-appindicator",
-        ],
+        ["libayatana-appindicator3-dev", "libayatana-appindicator-gtk3-devel", "libayatana-appindicator"],
     ),
     Need(Library("librsvg-2.0"), ["librsvg2-dev", "librsvg2-devel", "librsvg"]),
     Need(Library("dbus-1"), ["libdbus-1-dev", "dbus-devel", "dbus"]),
@@ -67,6 +60,7 @@ pub const DESKTOP: &[Need] = &[
     Need(Program("openbox"), ["openbox"; 3]),
     Need(Program("wmctrl"), ["wmctrl"; 3]),
     Need(Program("xdotool"), ["xdotool"; 3]),
+    Need(Program("xclip"), ["xclip"; 3]),
     Need(Font, ["fonts-dejavu-core", "dejavu-sans-fonts", "ttf-dejavu"]),
 ];
 
@@ -101,10 +95,7 @@ pub fn static_busybox() -> Option<PathBuf> {
 pub fn install(groups: &[&[Need]]) -> Result<()> {
     let missing = |manager: usize| -> Vec<&str> {
         let needs = groups.iter().copied().flatten();
-        needs
-            .filter(|Need(probe, _)| !probe.passes())
-            .map(|Need(_, names)| names[manager])
-            .collect()
+        needs.filter(|Need(probe, _)| !probe.passes()).map(|Need(_, names)| names[manager]).collect()
     };
     let packages = missing(0);
     if packages.is_empty() {
@@ -133,8 +124,7 @@ pub fn install(groups: &[&[Need]]) -> Result<()> {
 fn apt_install(packages: &[&str]) -> Result<()> {
     announce(format!("Installing system packages with apt: {}", packages.join(" ")));
     let apt = |args: &[&str]| {
-        let mut apt =
-            Command::new(if rustix::process::getuid().is_root() { "env" } else { "sudo" });
+        let mut apt = Command::new(if rustix::process::getuid().is_root() { "env" } else { "sudo" });
         apt.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-o", "DPkg::Lock::Timeout=300"]);
         apt.env("PATH", format!("{}:{SYSTEM_PATH}", env::var("PATH").unwrap_or_default()));
         apt.args(args).stdout(io::stderr()).run()

@@ -1,0 +1,124 @@
+// biome-ignore-all lint/performance/useDomNodeTextContent: journeys check the text as it is rendered.
+
+import assert from "node:assert/strict";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { inspect } from "node:util";
+import { eventually } from "./eventually.js";
+import { locate, serialise } from "./locator.js";
+import { chordActions, elementPath, Session } from "./webdriver.js";
+
+/**
+ * The app's web view, used as a person would use it. Methods that take a locator (see locator.js)
+ * wait for its element, and take the options of `eventually`.
+ */
+export class Window {
+  #session;
+
+  static async open(world, options) {
+    return new Window(await Session.start(world, options));
+  }
+
+  constructor(session) {
+    this.#session = session;
+  }
+
+  /** What the app has written to its standard output and error. */
+  get log() {
+    return this.#session.driver.stdout + this.#session.driver.stderr;
+  }
+
+  /** Calls a function in the page and returns its result, awaited. Arguments travel as JSON. */
+  evaluate(script, ...args) {
+    return this.#session.post("execute/sync", { script: `return (${script})(...arguments)`, args });
+  }
+
+  /** Waits for an element and returns it, for use as an argument of `evaluate`. */
+  find(locator, options) {
+    return eventually(() => this.#first(locator, false), options);
+  }
+
+  /** Waits until nothing matches. */
+  gone(locator, options) {
+    return eventually(async () => {
+      assert.deepEqual(await this.texts(locator), [], `${inspect(locator)} is still shown`);
+    }, options);
+  }
+
+  /** The text, or a field's value, of the first match; by default, of the whole page. */
+  text(locator, options) {
+    if (!locator) return this.evaluate(() => document.body.innerText);
+    return eventually(async () => this.evaluate(read, await this.#first(locator, false)), options);
+  }
+
+  /** The texts of all that matches now, without waiting. */
+  texts(locator) {
+    return this.evaluate(`(locator) => (${locate})(locator).map(${read})`, serialise(locator));
+  }
+
+  /** Waits until the element is enabled and uncovered, and clicks it. */
+  async click(locator, options) {
+    await eventually(async () => {
+      await this.#session.post(`${elementPath(await this.#first(locator, true))}/click`);
+    }, options);
+  }
+
+  /** Replaces a field's content, key by key. */
+  async type(locator, text, options) {
+    await this.#selectAll(locator, options);
+    await this.press("Backspace", ...[...text].map((key) => (key === "\n" ? "Enter" : key)));
+  }
+
+  /** Replaces a field's content at once, so that an editor neither indents nor closes brackets. */
+  async paste(locator, text, options) {
+    await this.#selectAll(locator, options);
+    await this.evaluate((text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      const event = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true });
+      if (document.activeElement.dispatchEvent(event)) document.execCommand("insertText", false, text);
+    }, text);
+  }
+
+  /** Presses keys or chords in turn: `press("Control+k", "ArrowDown", "Enter")`. */
+  async press(...chords) {
+    for (const chord of chords) await this.#session.post("actions", chordActions(chord));
+  }
+
+  /** Gives the page this size. */
+  async resize(width, height) {
+    const size = () => this.evaluate(() => [innerWidth, innerHeight]);
+    const [frame, [pageWidth, pageHeight]] = [await this.#session.get("window/rect"), await size()];
+    await this.#session.post("window/rect", {
+      width: width + frame.width - pageWidth,
+      height: height + frame.height - pageHeight,
+    });
+    await eventually(async () => assert.deepEqual(await size(), [width, height]));
+  }
+
+  /** Saves a PNG of the page. */
+  async screenshot(file) {
+    const picture = await this.#session.get("screenshot");
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, picture, "base64");
+  }
+
+  /** Kills the app and its driver. The world does so at its end; call it to test a restart. */
+  async kill() {
+    await this.#session.driver.stop();
+  }
+
+  async #selectAll(locator, options) {
+    await this.click(locator, options);
+    await this.press("Control+a");
+  }
+
+  async #first(locator, controls) {
+    const [element] = await this.evaluate(locate, serialise(locator), controls);
+    return element ?? assert.fail(`Cannot find ${inspect(locator)}. The window shows:\n${await this.text()}`);
+  }
+}
+
+function read(element) {
+  return element.matches("input, textarea, select") ? element.value : element.innerText;
+}
