@@ -1,0 +1,172 @@
+//! Reading text as people save it, and writing files that are never seen half-written.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::{NamedTempFile, TempDir};
+
+const MAX_LINKS: usize = 40;
+
+pub fn read_text(path: &Path, limit_mb: u64) -> io::Result<String> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    read_text_from(file, size, limit_mb)
+}
+
+/// Reads UTF-8, or UTF-16 with a byte-order mark. `expected_size` may be zero for a pipe.
+pub fn read_text_from(source: impl Read, expected_size: u64, limit_mb: u64) -> io::Result<String> {
+    let limit = limit_mb << 20;
+    let too_large =
+        || io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {limit_mb} MB"));
+    if expected_size > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(expected_size as usize + 1);
+    if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(too_large());
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (_, encoding, true) => {
+            Err(io::Error::new(io::ErrorKind::InvalidData, format!("it is not valid {} text", encoding.name())))
+        }
+        // Keeps the buffer, as a large state must not be held twice.
+        (Cow::Borrowed(text), ..) if text.len() == bytes.len() => String::from_utf8(bytes).map_err(io::Error::other),
+        (text, ..) => Ok(text.into_owned()),
+    }
+}
+
+/// The file that a path ends at, even if it does not exist yet.
+pub fn follow_links(path: &Path) -> PathBuf {
+    let mut path = path.to_path_buf();
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = fs::read_link(&path) else { break };
+        path = path.parent().unwrap_or(Path::new("")).join(target);
+    }
+    path
+}
+
+/// New content for a file, safely on disk beside it. Dropping it leaves the file as it was.
+pub struct Replacement {
+    temporary: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Replacement {
+    /// Writes through symlinks and keeps the mode and owner; a new file is owner-only.
+    pub fn prepare(path: &Path, content: &str) -> io::Result<Self> {
+        let target = follow_links(path);
+        let folder = target.parent().ok_or(io::ErrorKind::InvalidFilename)?;
+        create_private_folder(folder)?;
+        let mut temporary = tempfile::Builder::new().prefix(".fitout-").suffix(".tmp").tempfile_in(folder)?;
+        if let Ok(original) = fs::metadata(&target) {
+            if original.permissions().readonly() {
+                return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+            }
+            if !original.is_file() {
+                return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
+            }
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                // Only root may give a file away, and only root's writes would change the owner.
+                fchown(temporary.as_file(), Some(original.uid()), Some(original.gid())).ok();
+            }
+            temporary.as_file().set_permissions(original.permissions())?;
+        }
+        temporary.as_file_mut().write_all(content.as_bytes())?;
+        temporary.as_file().sync_data()?;
+        Ok(Self { temporary, target })
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        self.temporary.persist(&self.target).map(drop).map_err(|failed| failed.error)
+    }
+}
+
+pub fn write_new_private(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(path)?.write_all(content)
+}
+
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// An owner-only folder that is removed when dropped.
+pub fn scratch_folder() -> io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("fitout-").tempdir()
+}
+
+/// Waits for the other Fitout processes that use `folder`. The turn ends with the handle, or with the process.
+pub fn take_turn(folder: &Path) -> io::Result<File> {
+    create_private_folder(folder)?;
+    let file = File::options().create(true).append(true).read(true).open(folder.join("lock"))?;
+    file.lock()?;
+    Ok(file)
+}
+
+/// Whether another process holds a write lock on the file. Asking takes no lock.
+pub fn is_locked(path: &Path) -> bool {
+    let Ok(file) = File::open(path) else { return false };
+    #[cfg(unix)]
+    {
+        use rustix::process::{Flock, FlockType, fcntl_getlk};
+        fcntl_getlk(&file, &Flock::from(FlockType::ReadLock)).is_ok_and(|holder| holder.is_some())
+    }
+    #[cfg(not(unix))]
+    {
+        // Windows locks are mandatory, so they show as a failed read.
+        (&file).read(&mut [0]).is_err()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn utf16(text: &str) -> Vec<u8> {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    }
+
+    #[test]
+    fn text_reads_the_same_however_it_was_saved() {
+        for bytes in ["港: 1".into(), "\u{feff}港: 1".into(), utf16("港: 1")] {
+            assert_eq!(read_text_from(bytes.as_slice(), 0, 1).unwrap(), "港: 1");
+        }
+    }
+
+    #[test]
+    fn damaged_or_oversized_text_is_refused() {
+        let odd = [utf16("a"), vec![0]].concat();
+        assert_eq!(read_text_from(odd.as_slice(), 0, 1).unwrap_err().to_string(), "it is not valid UTF-16LE text");
+        assert_eq!(read_text_from(io::repeat(b'a'), 0, 1).unwrap_err().kind(), io::ErrorKind::FileTooLarge);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_replacement_goes_through_a_link_and_keeps_the_mode() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = scratch_folder().unwrap();
+        let (link, real) = (folder.path().join("link"), folder.path().join("real"));
+        let mode = || fs::metadata(&real).unwrap().permissions().mode() & 0o777;
+        symlink("real", &link).unwrap();
+
+        Replacement::prepare(&link, "new").unwrap().commit().unwrap();
+        assert_eq!(mode(), 0o600);
+        fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
+        Replacement::prepare(&link, "newer").unwrap().commit().unwrap();
+
+        assert_eq!((fs::read_to_string(&real).unwrap().as_str(), mode(), link.is_symlink()), ("newer", 0o640, true));
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
+}

@@ -1,0 +1,76 @@
+//! Where Fitout, kubectl and Helm keep their files.
+
+use std::env;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+fn from_env(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+pub fn home() -> PathBuf {
+    env::home_dir().unwrap_or_default()
+}
+
+/// `FITOUT_HOME`, if the user moved Fitout's files.
+pub fn moved_fitout_home() -> Option<PathBuf> {
+    from_env("FITOUT_HOME").map(|folder| absolute(&folder))
+}
+
+/// The folder of Fitout's settings and undo history.
+pub fn fitout() -> io::Result<PathBuf> {
+    if let Some(folder) = moved_fitout_home() {
+        return Ok(folder);
+    }
+    let native = etcetera::base_strategy::choose_native_strategy().map_err(io::Error::other)?;
+    Ok(if cfg!(target_os = "macos") { native.data_dir() } else { native.config_dir() }.join("fitout"))
+}
+
+/// The files that kubectl reads, in its order.
+pub fn kubeconfigs() -> Vec<PathBuf> {
+    let list = env::var_os("KUBECONFIG").unwrap_or_default();
+    let listed: Vec<_> = env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()).collect();
+    if !listed.is_empty() {
+        return listed;
+    }
+    let config = |home: PathBuf| home.join(".kube").join("config");
+    // On Windows kubectl prefers a home that holds a config, and Git Bash sets a HOME of its own.
+    let drive = || Some(from_env("HOMEDRIVE")?.join(from_env("HOMEPATH")?));
+    let mut candidates = [from_env("HOME"), drive(), from_env("USERPROFILE")].into_iter().flatten().map(config);
+    let existing = candidates.find(|file| cfg!(windows) && file.exists());
+    vec![existing.unwrap_or_else(|| config(from_env("HOME").unwrap_or_else(home)))]
+}
+
+pub fn helm_repository_config() -> PathBuf {
+    let native = || per_os(home().join(".config"), home().join("Library/Preferences"), "APPDATA");
+    from_env("HELM_REPOSITORY_CONFIG").unwrap_or_else(|| helm("CONFIG", native).join("repositories.yaml"))
+}
+
+pub fn helm_repository_cache() -> PathBuf {
+    let native = || per_os(home().join(".cache"), home().join("Library/Caches"), "TEMP");
+    from_env("HELM_REPOSITORY_CACHE").unwrap_or_else(|| helm("CACHE", native).join("repository"))
+}
+
+fn helm(kind: &str, native: impl FnOnce() -> PathBuf) -> PathBuf {
+    from_env(&format!("HELM_{kind}_HOME"))
+        .unwrap_or_else(|| from_env(&format!("XDG_{kind}_HOME")).unwrap_or_else(native).join("helm"))
+}
+
+fn per_os(linux: PathBuf, macos: PathBuf, windows_variable: &str) -> PathBuf {
+    match env::consts::OS {
+        "windows" => from_env(windows_variable).unwrap_or_default(),
+        "macos" => macos,
+        _ => linux,
+    }
+}
+
+pub fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.into())
+}
+
+/// The one name of an existing path, with `~` expanded, since a path typed in the window meets no shell.
+pub fn canonical(path: &Path) -> io::Result<PathBuf> {
+    dunce::canonicalize(path.strip_prefix("~").map_or_else(|_| path.into(), |rest| home().join(rest)))
+}

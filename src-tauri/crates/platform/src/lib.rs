@@ -1,0 +1,6 @@
+//! What differs by operating system. No other library crate asks which one it runs on.
+
+pub mod files;
+pub mod folders;
+pub mod process;
+pub mod watch;
