@@ -1,0 +1,163 @@
+//! The kubeconfig files on disk.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use fitout_platform::files::{self, Replacement};
+use fitout_platform::folders;
+use fitout_yaml::{Document, Rewritten};
+use serde_json::Value;
+
+use crate::history::{FileStep, History, Step};
+use crate::lock::Locks;
+use crate::{Error, Kubeconfig, file};
+
+pub struct Store {
+    files: Vec<PathBuf>,
+    history: History,
+}
+
+impl Store {
+    /// `files` is kubectl's list, which is never empty.
+    pub fn new(files: &[PathBuf], history: PathBuf) -> Self {
+        let mut seen = HashSet::new();
+        let files = files.iter().map(|path| folders::absolute(path));
+        let files =
+            files.filter(|path| seen.insert(folders::canonical(path).unwrap_or_else(|_| path.clone()))).collect();
+        Self { files, history: History { folder: history } }
+    }
+
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// Fails if any file is broken, as kubectl does: a name in it might hide one in a later file.
+    pub fn read(&self) -> Result<Kubeconfig, Error> {
+        let (config, errors) = self.read_what_works();
+        errors.into_iter().next().map_or(Ok(config), Err)
+    }
+
+    pub fn read_what_works(&self) -> (Kubeconfig, Vec<Error>) {
+        let mut errors = Vec::new();
+        let mut load = |path: &PathBuf| {
+            file::load(path).map(Document::into_value).map_err(|error| errors.push(error)).unwrap_or_default()
+        };
+        (Kubeconfig { files: self.files.iter().map(|path| (path.clone(), load(path))).collect() }, errors)
+    }
+
+    /// Makes a change to the files as they are now. `change` returns its result, and a label for the history.
+    pub fn edit<T>(&self, change: impl FnOnce(&mut Kubeconfig) -> Result<(T, String), Error>) -> Result<T, Error> {
+        let (_locks, documents, mut config) = self.begin()?;
+        let (result, label) = change(&mut config)?;
+
+        let (mut step, mut replacements) = (Step { label, files: Vec::new() }, Vec::new());
+        for (document, (path, value)) in
+            documents.iter().zip(&config.files).filter(|(old, (_, new))| old.value() != new)
+        {
+            let rewritten = rewrite(path, document, value)?;
+            replacements.push(prepare(path, &rewritten.text)?);
+            step.files.push(FileStep::new(path, document.value(), value, &rewritten));
+        }
+        if !replacements.is_empty() {
+            self.history.push(&step).map_err(|cause| Error::Write { path: self.history.folder.clone(), cause })?;
+        }
+        commit(replacements).map(|()| result)
+    }
+
+    /// Takes back the latest step and returns its label. What others have changed since stays.
+    pub fn undo(&self) -> Result<String, Error> {
+        let (_locks, documents, mut config) = self.begin()?;
+        let (record, step) = self.history.steps(&self.files).next().ok_or(Error::NothingToUndo)?;
+        let forget = || fs::remove_file(&record).map_err(|cause| Error::Write { path: record.clone(), cause });
+        let position = |file: &FileStep| self.files.iter().position(|path| *path == file.path).unwrap_or_default();
+
+        let untouched: Option<Vec<_>> =
+            step.files.iter().map(|file| file.original_text(&documents[position(file)])).collect();
+        let dangling_before = dangling(&config);
+        let reverted =
+            step.files.iter().try_for_each(|file| file.revert(&mut config.files[position(file)].1)).and_then(|()| {
+                // Somebody may have built on what the step added. What it restores may have dangled all along.
+                let restored = |context: &Option<String>| {
+                    step.files.iter().any(|file| file.restores(context.as_deref(), config.current()))
+                };
+                match dangling(&config)
+                    .into_iter()
+                    .find(|context| !dangling_before.contains(context) && !restored(context))
+                {
+                    Some(Some(context)) => Err(format!("the context “{context}”")),
+                    Some(None) => Err("the current context".into()),
+                    None => Ok(()),
+                }
+            });
+        if let Err(what) = reverted {
+            if !step.files.iter().any(FileStep::holds_data) {
+                forget()?;
+            }
+            return Err(Error::UndoConflict { step: step.label, what });
+        }
+
+        let texts = match untouched {
+            Some(texts) => texts,
+            None => {
+                let text = |file: usize| {
+                    rewrite(&self.files[file], &documents[file], &config.files[file].1).map(|result| result.text)
+                };
+                step.files.iter().map(position).map(text).collect::<Result<_, _>>()?
+            }
+        };
+        commit(step.files.iter().zip(&texts).map(|(file, text)| prepare(&file.path, text)).collect::<Result<_, _>>()?)?;
+        forget().map(|()| step.label)
+    }
+
+    /// Gives up the latest step without undoing it, and returns its label.
+    pub fn skip_undo(&self) -> Result<String, Error> {
+        let (record, step) = self.history.steps(&self.files).next().ok_or(Error::NothingToUndo)?;
+        fs::remove_file(&record).map_err(|cause| Error::Write { path: record, cause }).map(|()| step.label)
+    }
+
+    pub fn next_undo(&self) -> Option<String> {
+        self.history.steps(&self.files).next().map(|(_, step)| step.label)
+    }
+
+    /// The contexts that Fitout lately switched to or from, latest first. Some may no longer exist.
+    pub fn recent_contexts(&self) -> impl Iterator<Item = String> {
+        let switches = self.history.steps(&self.files).flat_map(|(_, step)| step.files).filter_map(|file| file.switch);
+        let mut seen = HashSet::new();
+        switches.flat_map(|[from, to]| [to, from]).filter(move |name| seen.insert(name.clone()))
+    }
+
+    /// The locks drop before the turn, so that the next in turn never sees them.
+    fn begin(&self) -> Result<((Locks, File), Vec<Document>, Kubeconfig), Error> {
+        let folder = &self.history.folder;
+        let turn = files::take_turn(folder).map_err(|cause| Error::Write { path: folder.clone(), cause })?;
+        let locks = Locks::take(&self.files, &format!("fitout {}\n", folder.display()))?;
+        let documents = self.files.iter().map(|path| file::load(path)).collect::<Result<Vec<_>, _>>()?;
+        let files = self.files.iter().cloned().zip(documents.iter().map(|document| document.value().clone())).collect();
+        Ok(((locks, turn), documents, Kubeconfig { files }))
+    }
+}
+
+fn rewrite(path: &Path, document: &Document, value: &Value) -> Result<Rewritten, Error> {
+    document.rewrite(value).map_err(|cause| Error::Unsafe { path: path.into(), cause })
+}
+
+fn prepare<'a>(path: &'a Path, text: &str) -> Result<(&'a Path, Replacement), Error> {
+    Replacement::prepare(path, text)
+        .map(|replacement| (path, replacement))
+        .map_err(|cause| Error::Write { path: path.into(), cause })
+}
+
+fn commit(replacements: Vec<(&Path, Replacement)>) -> Result<(), Error> {
+    replacements.into_iter().try_for_each(|(path, replacement)| {
+        replacement.commit().map_err(|cause| Error::Write { path: path.into(), cause })
+    })
+}
+
+/// The contexts that name a missing entry; `None` stands for `current-context`.
+fn dangling(config: &Kubeconfig) -> Vec<Option<String>> {
+    let contexts = config.contexts();
+    let broken = contexts.iter().filter(|context| context.connection().is_err());
+    let lost = config.current().filter(|current| contexts.iter().all(|context| context.name != *current));
+    broken.map(|context| Some(context.name.into())).chain(lost.map(|_| None)).collect()
+}
