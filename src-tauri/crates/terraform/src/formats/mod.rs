@@ -1,0 +1,121 @@
+//! The documents that Terraform writes, reduced to resources and outputs. Only wanted resources are built in memory.
+
+mod show;
+mod state_v3;
+mod state_v4;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use crate::Cause;
+
+pub struct Resource<'a> {
+    pub kind: &'a str,
+    pub address: String,
+    pub is_managed: bool,
+    pub is_tainted: bool,
+    pub attributes: Value,
+}
+
+pub struct Contents {
+    /// An object of plain values.
+    pub outputs: Value,
+    pub backend: Option<Backend>,
+}
+
+/// Where a root module keeps its state.
+#[derive(Clone, PartialEq, Deserialize)]
+pub struct Backend {
+    #[serde(rename = "type")]
+    pub kind: String,
+    #[serde(default)]
+    pub(crate) config: Value,
+}
+
+/// The configuration can hold credentials.
+impl fmt::Debug for Backend {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.kind)
+    }
+}
+
+type Wanted = fn(&str) -> bool;
+type Visit<'v> = &'v mut dyn FnMut(Resource);
+type Outputs = BTreeMap<String, Output>;
+
+#[derive(Deserialize)]
+struct Output {
+    #[serde(default)]
+    value: Value,
+}
+
+/// The top level of every format but `output -json`, so that one pass reads any of them.
+#[derive(Deserialize)]
+struct Document<'a> {
+    version: Option<u64>,
+    encryption_version: Option<IgnoredAny>,
+    backend: Option<Backend>,
+    outputs: Option<Outputs>,
+    #[serde(borrow)]
+    resources: Option<Vec<state_v4::Resource<'a>>>,
+    #[serde(borrow)]
+    modules: Option<Vec<state_v3::Module<'a>>>,
+    format_version: Option<String>,
+    #[serde(borrow)]
+    values: Option<show::Values<'a>>,
+    #[serde(borrow)]
+    prior_state: Option<show::PriorState<'a>>,
+}
+
+pub fn read(text: &str, wanted: Wanted, visit: Visit) -> Result<Contents, Cause> {
+    if !text.trim_start().starts_with('{') {
+        return Err(serde_json::from_str::<IgnoredAny>(text).map_or_else(Cause::from, |_| Cause::Unrecognised));
+    }
+    let document = match serde_json::from_str::<Document>(text) {
+        Ok(document) => document,
+        // Outputs may be named `version` or `resources` too.
+        Err(error) if error.is_data() => return output_command(text),
+        Err(error) => return Err(error.into()),
+    };
+    let outputs = match document.version {
+        _ if document.encryption_version.is_some() => return Err(Cause::Encrypted),
+        Some(4) => {
+            state_v4::visit(&document.resources.unwrap_or_default(), wanted, visit)?;
+            document.outputs.unwrap_or_default()
+        }
+        Some(3) => state_v3::visit(document.modules.unwrap_or_default(), wanted, visit)?,
+        Some(version) => return Err(Cause::Version(version)),
+        None if document.format_version.is_some() => {
+            match document.values.or(document.prior_state.and_then(|prior| prior.values)) {
+                Some(values) => show::visit(values, wanted, visit)?,
+                None => Outputs::new(),
+            }
+        }
+        None => return output_command(text),
+    };
+    Ok(Contents {
+        outputs: outputs.into_iter().map(|(name, output)| (name, output.value)).collect(),
+        backend: document.backend,
+    })
+}
+
+fn output_command(text: &str) -> Result<Contents, Cause> {
+    #[derive(Deserialize)]
+    struct Printed {
+        value: Value,
+        #[expect(dead_code, reason = "tells an output from any other object")]
+        r#type: IgnoredAny,
+    }
+    let outputs: BTreeMap<String, Printed> = serde_json::from_str(text)?;
+    Ok(Contents { outputs: outputs.into_iter().map(|(name, output)| (name, output.value)).collect(), backend: None })
+}
+
+fn address(module: Option<&str>, is_managed: bool, kind: &str, name: &str, index: Option<&Value>) -> String {
+    let module = module.map_or(String::new(), |module| format!("{module}."));
+    let index = index.map_or(String::new(), |index| format!("[{index}]"));
+    format!("{module}{}{kind}.{name}{index}", if is_managed { "" } else { "data." })
+}

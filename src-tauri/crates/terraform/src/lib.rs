@@ -1,0 +1,21 @@
+//! Finds clusters in Terraform state, and follows it as it changes.
+//!
+//! State is read-only data: nothing here writes, locks or copies it, runs what it names, or opens a connection.
+
+mod cluster;
+mod embedded;
+mod error;
+mod formats;
+mod merge;
+mod outputs;
+mod providers;
+mod state;
+#[cfg(test)]
+mod tests;
+mod watch;
+
+pub use cluster::{AuthKind, AwsSignIn, Cluster, EntraSignIn, Provider, SignIn};
+pub use error::{Cause, Error};
+pub use formats::Backend;
+pub use state::{State, read};
+pub use watch::{Change, ChangeKind, Found, Run, Snapshot, Watcher, changes, is_searched, scan};

@@ -1,0 +1,75 @@
+//! Reads one file.
+
+use std::path::Path;
+
+use fitout_platform::files;
+use serde_json::Value;
+
+use crate::cluster::Rank;
+use crate::formats::{self, Backend, Resource};
+use crate::{Cause, Cluster, Error, embedded, merge, outputs, providers};
+
+const LIMIT_MB: u64 = 512;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct State {
+    pub clusters: Vec<Cluster>,
+    /// Set when the file is `.terraform/terraform.tfstate`, which only says where the state is.
+    pub backend: Option<Backend>,
+}
+
+/// Reads state, what `terraform output -json` or `show -json` printed, or a kubeconfig.
+pub fn read(path: &Path) -> Result<State, Error> {
+    let state =
+        files::read_text(path, LIMIT_MB).map_err(|error| Cause::from(&error)).and_then(|text| parse(&text, path));
+    state.map_err(|cause| Error { path: path.into(), cause })
+}
+
+pub(crate) fn parse(text: &str, path: &Path) -> Result<State, Cause> {
+    if text.trim_start().is_empty() {
+        return Err(Cause::Empty);
+    }
+    let mut seen = Vec::new();
+    let contents = formats::read(text, is_wanted, &mut |resource| seen.extend(in_resource(&resource, path)));
+    let contents = match contents {
+        Ok(contents) => contents,
+        Err(cause @ (Cause::Syntax(_) | Cause::Unrecognised)) => {
+            let address = path.file_name().unwrap_or_default().to_string_lossy();
+            let clusters = merge::distinct(at(&address, embedded::clusters(text, path)).collect());
+            return if clusters.is_empty() { Err(cause) } else { Ok(State { clusters, backend: None }) };
+        }
+        Err(cause) => return Err(cause),
+    };
+    seen.extend(outputs::clusters("output", &contents.outputs, path));
+    Ok(State { clusters: merge::distinct(seen), backend: contents.backend })
+}
+
+fn is_wanted(kind: &str) -> bool {
+    matches!(kind, "terraform_remote_state" | "local_file" | "local_sensitive_file") || providers::reads(kind)
+}
+
+fn in_resource(resource: &Resource, path: &Path) -> Vec<Cluster> {
+    let Resource { address, attributes, .. } = resource;
+    match resource.kind {
+        "terraform_remote_state" => {
+            let outputs = providers::dynamic(&attributes["outputs"]);
+            outputs::clusters(&format!("{address}.outputs"), &outputs, path)
+        }
+        "local_file" | "local_sensitive_file" => {
+            let contents = ["content", "sensitive_content", "content_base64"].map(|key| &attributes[key]);
+            let text = contents.into_iter().filter_map(Value::as_str).find(|text| !text.is_empty());
+            at(address, embedded::clusters(text.unwrap_or_default(), path)).collect()
+        }
+        kind => {
+            let rank = if resource.is_managed { Rank::Resource } else { Rank::DataSource };
+            let cluster = providers::from_resource(kind, attributes, path);
+            at(address, cluster)
+                .map(|cluster| Cluster { rank: rank.max(cluster.rank), tainted: resource.is_tainted, ..cluster })
+                .collect()
+        }
+    }
+}
+
+pub(crate) fn at(address: &str, clusters: impl IntoIterator<Item = Cluster>) -> impl Iterator<Item = Cluster> {
+    clusters.into_iter().map(move |cluster| Cluster { address: address.into(), ..cluster })
+}

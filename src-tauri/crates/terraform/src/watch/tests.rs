@@ -1,0 +1,123 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::{ChangeKind, Snapshot, Watcher, changes, scan};
+use crate::Cause;
+use crate::tests::{eks, state_of};
+
+struct Watched {
+    root: PathBuf,
+    last: Snapshot,
+    snapshots: Receiver<Snapshot>,
+    _keep: (Watcher, TempDir),
+}
+
+impl Watched {
+    fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let root = fitout_platform::folders::canonical(folder.path()).unwrap().join("infra 基盤");
+        fs::create_dir(&root).unwrap();
+        let (sender, snapshots) = mpsc::channel();
+        let watcher = Watcher::start(move |snapshot| drop(sender.send(snapshot)));
+        watcher.set_roots(vec![root.clone()]);
+        Self { root, last: snapshots.recv().unwrap(), snapshots, _keep: (watcher, folder) }
+    }
+
+    /// Every change up to the first snapshot that satisfies `done`.
+    fn until(&mut self, done: impl Fn(&Snapshot) -> bool) -> Vec<(ChangeKind, bool, String)> {
+        let mut seen = Vec::new();
+        while !done(&self.last) {
+            let next = self.snapshots.recv_timeout(Duration::from_secs(60)).unwrap();
+            seen.extend(
+                changes(&self.last, &next)
+                    .iter()
+                    .map(|change| (change.kind, change.is_recreated, change.found.cluster.name.clone())),
+            );
+            self.last = next;
+        }
+        seen
+    }
+}
+
+fn write(root: &Path, file: &str, resources: &[Value]) {
+    let path = root.join(file);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, state_of(resources, &json!({}))).unwrap();
+}
+
+fn serves(id: &'static str) -> impl Fn(&Snapshot) -> bool {
+    move |snapshot| snapshot.clusters().iter().any(|found| found.cluster.server().unwrap().contains(id))
+}
+
+#[test]
+fn creating_recreating_and_destroying_are_distinct() {
+    let mut watched = Watched::new();
+    let state = "envs/prod/terraform.tfstate.d/eu/terraform.tfstate";
+    write(&watched.root, state, &[eks("prod", "ONE")]);
+    assert_eq!(watched.until(serves("ONE")), [(ChangeKind::Added, false, "prod".into())]);
+    assert_eq!(watched.last.clusters()[0].workspace(), Some("eu"));
+    write(&watched.root, state, &[eks("prod", "TWO")]);
+    assert_eq!(watched.until(serves("TWO")), [(ChangeKind::Changed, true, "prod".into())]);
+    write(&watched.root, state, &[]);
+    assert_eq!(watched.until(|snapshot| snapshot.clusters().is_empty()), [(ChangeKind::Removed, false, "prod".into())]);
+}
+
+#[test]
+fn an_empty_or_half_written_state_is_never_taken_for_a_destroy() {
+    let mut watched = Watched::new();
+    write(&watched.root, "terraform.tfstate", &[eks("prod", "ONE")]);
+    watched.until(serves("ONE"));
+    for (text, cause) in [("", Cause::Empty), ("{\"version\": 4,", Cause::Truncated { line: 1 })] {
+        fs::write(watched.root.join("terraform.tfstate"), text).unwrap();
+        assert_eq!(watched.until(|snapshot| snapshot.errors().any(|error| error.cause == cause)), []);
+        assert_eq!(watched.last.settled_clusters(&watched.root.join("terraform.tfstate")), None);
+    }
+    write(&watched.root, "terraform.tfstate", &[eks("prod", "ONE")]);
+    assert_eq!(watched.until(|snapshot| snapshot.errors().count() == 0), []);
+}
+
+#[test]
+fn a_root_that_goes_and_comes_back_is_followed_again() {
+    let mut watched = Watched::new();
+    write(&watched.root, "a/terraform.tfstate", &[eks("prod", "ONE")]);
+    watched.until(serves("ONE"));
+    fs::rename(&watched.root, watched.root.with_file_name("away")).unwrap();
+    assert_eq!(watched.until(|snapshot| snapshot.errors().any(|error| error.cause == Cause::Missing)), []);
+    write(&watched.root, "a/terraform.tfstate", &[eks("prod", "TWO")]);
+    watched.until(serves("TWO"));
+    write(&watched.root, "a/terraform.tfstate", &[eks("prod", "THREE")]);
+    assert_eq!(watched.until(serves("THREE")), [(ChangeKind::Changed, true, "prod".into())]);
+}
+
+#[test]
+fn a_scan_skips_backups_and_caches_and_a_broken_state_hides_no_other() {
+    let folder = TempDir::new().unwrap();
+    let root = fitout_platform::folders::canonical(folder.path()).unwrap().join("root");
+    let skipped = [
+        "terraform.tfstate.backup",
+        "errored.tfstate",
+        "node_modules/x.tfstate",
+        ".git/x.tfstate",
+        ".terraform/modules/m/x.tfstate",
+    ];
+    skipped.iter().for_each(|file| write(&root, file, &[eks("skipped", "NO")]));
+    write(&root, "live/.terragrunt-cache/a/b/terraform.tfstate", &[eks("cached", "ONE")]);
+    write(&root, "../elsewhere/state.json", &[eks("pointed-at", "TWO")]);
+    let pointer = json!({"version": 3, "backend": {"type": "local", "config": {"path": "../elsewhere/state.json"}}});
+    fs::write(root.join(".terraform/terraform.tfstate"), pointer.to_string()).unwrap();
+    let mut reader = eks("cached", "STALE");
+    reader["mode"] = "data".into();
+    write(&root, "addons/terraform.tfstate", &[reader]);
+    fs::write(root.join("broken.tfstate"), "oops").unwrap();
+
+    let snapshot = scan(&root);
+    let found: Vec<_> =
+        snapshot.clusters().iter().map(|found| (found.cluster.name.clone(), found.cluster.address.clone())).collect();
+    assert_eq!(found, ["cached", "pointed-at"].map(|name| (name.into(), "aws_eks_cluster.this".into())));
+    assert_eq!(snapshot.errors().map(|error| &error.path).collect::<Vec<_>>(), [&root.join("broken.tfstate")]);
+}
