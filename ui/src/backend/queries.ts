@@ -1,0 +1,68 @@
+// A query's key is `[command, request]`. Answers stay fresh until an event says otherwise.
+import { QueryClient, type UseQueryOptions, useQuery } from "@tanstack/react-query";
+import type { Event, Problem } from "../wire";
+import { type Command, call, type Request, type Response } from "./transport";
+
+declare module "@tanstack/react-query" {
+  interface Register {
+    defaultError: Problem;
+  }
+}
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    queries: {
+      staleTime: Number.POSITIVE_INFINITY,
+      retry: false,
+      networkMode: "always",
+      refetchOnWindowFocus: false,
+    },
+    mutations: { networkMode: "always", gcTime: 0 },
+  },
+});
+
+type Options<C extends Command> = Omit<UseQueryOptions<Response<C>>, "queryKey" | "queryFn">;
+
+export function useCall<C extends Command>(command: C, request: Request<C>, options?: Options<C>) {
+  return useQuery({ queryKey: [command, request], queryFn: () => call(command, request), ...options });
+}
+
+/** Asks again wherever the answer is on screen; `request` may be any part of one. */
+export async function refresh<C extends Command>(command: C, request: Partial<Request<C>> = {}) {
+  const queryKey = [command, request];
+  const join = { cancelRefetch: false };
+  // An answer on its way may predate the change. Waiting for it also folds a burst of events into one call.
+  if (queryClient.isFetching({ queryKey })) {
+    await queryClient.refetchQueries({ queryKey, fetchStatus: "fetching" }, join);
+  }
+  await queryClient.invalidateQueries({ queryKey }, join);
+}
+
+export function invalidate(event: Exclude<Event, { type: "show" }>) {
+  if (event.type !== "releases") {
+    refresh(event.type);
+    // What Connect would write depends on both state and the kubeconfig.
+    if (event.type !== "installs") refresh("plan_connect");
+    return;
+  }
+  for (const command of ["releases", "release", "release_history", "release_workloads"] as const) {
+    refresh(command, { context: event.context });
+  }
+}
+
+/** Asks a cluster again for all that is on screen. */
+export function retryCluster(context: string) {
+  refresh("server_info", { context });
+  refresh("namespaces", { context });
+  invalidate({ type: "releases", context });
+}
+
+/** Stops following a cluster, and drops its answers: no event would mark them stale. */
+export function leaveCluster(context: string) {
+  queryClient.removeQueries({ predicate: ({ queryKey }) => contextOf(queryKey[1]) === context });
+  call("leave_cluster", { context }).catch(console.error);
+}
+
+function contextOf(request: unknown) {
+  return (request as { context?: string }).context;
+}

@@ -1,0 +1,69 @@
+import { Button } from "../components/Button";
+import { Notice } from "../components/Notice";
+import { Card, Facts, PageBody, PageHeader, Path, Section } from "../components/Page";
+import { describeCluster } from "../lib/text";
+import { routeTo, useInventory } from "../shell/inventory";
+import { Missing } from "../shell/Missing";
+import { navigate } from "../shell/route";
+import type { FoundCluster } from "../wire";
+import { ClusterBadges } from "./ClusterBadges";
+import { Connect } from "./Connect";
+
+/** A cluster as state has it. Nothing on this page contacts it. */
+export function ClusterPage({ id }: { id: string }) {
+  const cluster = useInventory().clusters.find((each) => each.id === id);
+  if (!cluster) {
+    return (
+      <Missing title="This cluster is no longer in state">
+        Terraform destroyed it, or its folder is no longer watched.
+      </Missing>
+    );
+  }
+  return (
+    <>
+      <PageHeader
+        title={cluster.name}
+        badges={<ClusterBadges cluster={cluster} />}
+        actions={cluster.context && <Button onClick={() => navigate(routeTo(cluster))}>Open context</Button>}
+      >
+        <span className="truncate">{describeCluster(cluster)}</span>
+      </PageHeader>
+      <PageBody>
+        {cluster.tainted && (
+          <Notice tone="warning" title="Terraform has marked this cluster as tainted">
+            <p>It may be only partly built, and the next apply will replace it.</p>
+          </Notice>
+        )}
+        {cluster.missing.length > 0 ? (
+          <Notice tone="warning" title="This cluster cannot be connected yet">
+            <p>
+              State lacks its {new Intl.ListFormat("en").format(cluster.missing)}. Let terraform apply finish;
+              this page follows it.
+            </p>
+          </Notice>
+        ) : (
+          <Connect cluster={cluster} />
+        )}
+        <StateOrigin cluster={cluster} />
+      </PageBody>
+    </>
+  );
+}
+
+export function StateOrigin({ cluster }: { cluster: FoundCluster }) {
+  return (
+    <Section title="From Terraform state">
+      <Card>
+        <Facts
+          facts={{
+            Cluster: `${cluster.name} · ${describeCluster(cluster)}`,
+            Server: cluster.server && <code>{cluster.server}</code>,
+            Address: <code>{cluster.address}</code>,
+            Workspace: cluster.workspace,
+            "State file": <Path>{cluster.source}</Path>,
+          }}
+        />
+      </Card>
+    </Section>
+  );
+}

@@ -1,0 +1,103 @@
+import { keepPreviousData, useMutation } from "@tanstack/react-query";
+import { Plug } from "lucide-react";
+import { useState } from "react";
+import { useCall } from "../backend/queries";
+import { Button } from "../components/Button";
+import { ProblemNotice } from "../components/Notice";
+import { Card, Facts, Path, Section, Verbatim } from "../components/Page";
+import { Loading } from "../components/Placeholder";
+import { Checkbox } from "../components/Setting";
+import { connect } from "../context/operations";
+import type { ConnectPlan, FoundCluster } from "../wire";
+import styles from "./Cluster.module.css";
+
+export function Connect({ cluster }: { cluster: FoundCluster }) {
+  const [makeCurrent, setMakeCurrent] = useState(false);
+  const [admin, setAdmin] = useState(false);
+  // The very text that was approved, so that approval lapses if state changes it.
+  const [approvedText, setApprovedText] = useState("");
+  const planning = useCall(
+    "plan_connect",
+    { cluster: cluster.id, admin },
+    { placeholderData: keepPreviousData },
+  );
+  const connecting = useMutation({ mutationFn: connect });
+  const plan = planning.isError ? undefined : planning.data;
+  const asked = plan?.needsApproval ?? [];
+  const approved = approvedText === JSON.stringify(asked);
+
+  return (
+    <Section title="Add to your kubeconfig">
+      {plan?.warnings.map((warning) => (
+        <ProblemNotice key={warning.message} problem={warning} tone="warning" />
+      ))}
+      {planning.error && (
+        <ProblemNotice problem={planning.error}>
+          <Button onClick={() => planning.refetch()}>Try again</Button>
+        </ProblemNotice>
+      )}
+      <Card>
+        {planning.isPending && <Loading />}
+        {plan && <PlanFacts plan={plan} />}
+        {asked.length > 0 && (
+          <div>
+            <div className={styles.approval}>
+              <p>
+                State names commands or files that Fitout does not know. They would be run or read on this
+                computer, as you:
+              </p>
+              {asked.map((item) => (
+                <Verbatim key={item}>{item}</Verbatim>
+              ))}
+            </div>
+            <Checkbox
+              label="I trust these and allow their use"
+              hint="Approve only if you know who wrote this Terraform."
+              checked={approved}
+              onChange={(checked) => setApprovedText(checked ? JSON.stringify(asked) : "")}
+            />
+          </div>
+        )}
+        <Checkbox
+          label="Make it the current context"
+          hint="kubectl, in every terminal, will point at this cluster."
+          checked={makeCurrent}
+          onChange={setMakeCurrent}
+        />
+        {cluster.hasAdmin && (
+          <Checkbox
+            label="Use admin credentials"
+            hint="Full access that bypasses your own sign-in and roles."
+            checked={admin}
+            onChange={setAdmin}
+          />
+        )}
+        <div className={styles.footer}>
+          <p>Your other contexts stay as they are, and you can undo this.</p>
+          <Button
+            variant="primary"
+            icon={Plug}
+            disabled={!plan || planning.isPlaceholderData || (asked.length > 0 && !approved)}
+            busy={connecting.isPending}
+            onClick={() => connecting.mutate({ cluster: cluster.id, admin, makeCurrent, approved: asked })}
+          >
+            Connect
+          </Button>
+        </div>
+      </Card>
+      {connecting.error && <ProblemNotice problem={connecting.error} />}
+    </Section>
+  );
+}
+
+function PlanFacts({ plan }: { plan: ConnectPlan }) {
+  return (
+    <Facts
+      facts={{
+        [plan.refreshes ? "Refreshes context" : "New context"]: <strong>{plan.context}</strong>,
+        "Written to": <Path>{plan.file}</Path>,
+        "Sign-in": plan.signIn,
+      }}
+    />
+  );
+}

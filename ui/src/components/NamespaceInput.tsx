@@ -1,0 +1,39 @@
+import { Autocomplete } from "@base-ui/react/autocomplete";
+import { useCall } from "../backend/queries";
+import { cx } from "../lib/text";
+import { LITERAL } from "./Field";
+import styles from "./Field.module.css";
+
+type Props = { id: string; context: string; value: string; onChange: (namespace: string) => void };
+
+/** Suggests the cluster's namespaces, but takes any: the user may be unable to list them, or want a new one. */
+export function NamespaceInput({ id, context, value, onChange }: Props) {
+  const namespaces = useCall("namespaces", { context }, { staleTime: 0 });
+  const items = namespaces.data ?? [];
+  // Once the text is a whole name there is nothing left to complete.
+  const filter = (item: string, text: string) => item !== text && item.includes(text);
+  return (
+    <Autocomplete.Root
+      items={items}
+      filter={filter}
+      limit={50}
+      value={value}
+      onValueChange={(text) => onChange(text)}
+    >
+      <Autocomplete.Input id={id} className={styles.input} placeholder="default" {...LITERAL} />
+      <Autocomplete.Portal>
+        <Autocomplete.Positioner sideOffset={4} className={styles.positioner}>
+          <Autocomplete.Popup className={styles.suggestions}>
+            <Autocomplete.List aria-label="Namespaces">
+              {(name: string) => (
+                <Autocomplete.Item key={name} value={name} className={cx("truncate", styles.suggestion)}>
+                  {name}
+                </Autocomplete.Item>
+              )}
+            </Autocomplete.List>
+          </Autocomplete.Popup>
+        </Autocomplete.Positioner>
+      </Autocomplete.Portal>
+    </Autocomplete.Root>
+  );
+}

@@ -1,0 +1,20 @@
+import { ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import styles from "./Row.module.css";
+
+type Props = { icon: ReactNode; title: string; detail: ReactNode; children?: ReactNode; onClick: () => void };
+
+/** A row of a card that leads somewhere. */
+export function Row({ icon, title, detail, children, onClick }: Props) {
+  return (
+    <button type="button" className={styles.row} onClick={onClick}>
+      {icon}
+      <span className={styles.title} title={title}>
+        {title}
+      </span>
+      <span className={styles.detail}>{detail}</span>
+      {children}
+      <ChevronRight className="muted" />
+    </button>
+  );
+}

@@ -1,0 +1,70 @@
+import type { ReactNode } from "react";
+import styles from "./Table.module.css";
+import { useRows } from "./useRows";
+
+export type Column<T> = { title: string; width?: number | string; cell: (row: T) => ReactNode };
+
+type Props<T> = {
+  id: string;
+  label: string;
+  columns: Column<T>[];
+  rows: T[];
+  rowKey: (row: T) => string;
+  onOpen: (row: T) => void;
+};
+
+/** A table of any length, whose rows open on a click or Enter. */
+export function Table<T>({ label, columns, ...options }: Props<T>) {
+  const headHeight = 32;
+  const { scroller, above, below, containerProps, visible } = useRows({
+    ...options,
+    rowHeight: 36,
+    headHeight,
+  });
+  return (
+    <div ref={scroller} className={styles.scroller}>
+      <table
+        // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA allows a table to be a grid.
+        role="grid"
+        aria-label={label}
+        aria-rowcount={options.rows.length + 1}
+        className={styles.table}
+        {...containerProps}
+      >
+        <thead>
+          <tr style={{ height: headHeight }} aria-rowindex={1}>
+            {columns.map(({ title, width }) => (
+              <th key={title} style={{ width }}>
+                {title}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <Spacer height={above} />
+        <tbody>
+          {visible.map(({ row, key, index, props }) => (
+            <tr key={key} className={styles.row} aria-rowindex={index + 2} {...props}>
+              {columns.map(({ title, cell }) => (
+                <td key={title} className="truncate">
+                  {cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+        <Spacer height={below} />
+      </table>
+    </div>
+  );
+}
+
+function Spacer({ height }: { height: number }) {
+  if (height === 0) return null;
+  return (
+    <tbody aria-hidden>
+      <tr>
+        <td style={{ height }} />
+      </tr>
+    </tbody>
+  );
+}

@@ -1,0 +1,68 @@
+import { openSearchPanel } from "@codemirror/search";
+import { Annotation } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
+import { Search } from "lucide-react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { Button, CopyButton } from "../components/Button";
+import type { EditorProps } from "./Editor";
+import styles from "./Editor.module.css";
+import { diffAgainst, editing, markError, reading } from "./extensions";
+
+/** Marks a change that came from props, which must not count as the user's edit. */
+const fromProps = Annotation.define<true>();
+
+export default function CodeMirror(props: EditorProps) {
+  const { label, value, onChange, original, placeholder = "", errorLine = null, title, tools } = props;
+  const host = useRef<HTMLDivElement>(null);
+  const [view, setView] = useState<EditorView>();
+  const editable = onChange !== undefined;
+  const currentValue = useEffectEvent(() => value);
+  const edited = useEffectEvent((text: string) => onChange?.(text));
+
+  useEffect(() => {
+    const view = new EditorView({
+      parent: host.current as HTMLElement,
+      doc: currentValue(),
+      extensions: [
+        reading(label, placeholder),
+        editing(editable),
+        original === undefined ? [] : diffAgainst(original),
+        EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+          if (docChanged && !transactions.some((each) => each.annotation(fromProps)))
+            edited(state.doc.toString());
+        }),
+      ],
+    });
+    setView(view);
+    return () => view.destroy();
+  }, [label, placeholder, editable, original]);
+
+  useEffect(() => {
+    if (!view || view.state.doc.toString() === value) return;
+    view.dispatch({
+      changes: { from: 0, to: view.state.doc.length, insert: value },
+      annotations: fromProps.of(true),
+    });
+  }, [view, value]);
+
+  useEffect(() => {
+    view?.dispatch({ effects: markError.of(errorLine) });
+  }, [view, errorLine]);
+
+  return (
+    <div className={styles.editor}>
+      <div className={styles.bar}>
+        <div className={styles.title}>{title}</div>
+        {tools}
+        <Button
+          variant="quiet"
+          icon={Search}
+          aria-label={`Search ${label}`}
+          onClick={() => view && openSearchPanel(view)}
+        />
+        <CopyButton text={value} label={`Copy ${label}`} />
+      </div>
+      <div ref={host} className={styles.host} />
+    </div>
+  );
+}

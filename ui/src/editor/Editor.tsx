@@ -1,0 +1,29 @@
+import { lazy, Suspense } from "react";
+import { Loading } from "../components/Placeholder";
+
+export type EditorProps = {
+  /** The accessible name of the text. */
+  label: string;
+  value: string;
+  /** Without it, the text is read-only. */
+  onChange?: (value: string) => void;
+  /** Shows `value` as a diff against this. */
+  original?: string;
+  placeholder?: string;
+  /** A line to mark, from 1. */
+  errorLine?: number | null;
+  /** What stands at the start of the bar above the text, and what stands at its end. */
+  title: React.ReactNode;
+  tools?: React.ReactNode;
+};
+
+const CodeMirror = lazy(() => import("./CodeMirror"));
+
+/** YAML to read, search, compare or edit. CodeMirror loads on first use, to keep launch quick. */
+export function Editor(props: EditorProps) {
+  return (
+    <Suspense fallback={<Loading />}>
+      <CodeMirror {...props} />
+    </Suspense>
+  );
+}

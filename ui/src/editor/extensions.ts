@@ -1,0 +1,54 @@
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { unifiedMergeView } from "@codemirror/merge";
+import { search, searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  keymap,
+  lineNumbers,
+  placeholder,
+} from "@codemirror/view";
+import { styleNonce } from "../backend/transport";
+import { theme } from "./theme";
+
+export function reading(label: string, whenEmpty: string): Extension {
+  return [
+    EditorView.cspNonce.of(styleNonce),
+    EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+    EditorView.lineWrapping,
+    lineNumbers(),
+    whenEmpty ? placeholder(whenEmpty) : [],
+    yaml(),
+    search({ top: true }),
+    keymap.of([...searchKeymap, ...defaultKeymap]),
+    theme,
+  ];
+}
+
+export function editing(editable: boolean): Extension {
+  if (!editable) return EditorState.readOnly.of(true);
+  // Escape, then Tab, moves the focus on.
+  return [history(), keymap.of([...historyKeymap, indentWithTab]), errorLine];
+}
+
+export function diffAgainst(original: string): Extension {
+  return unifiedMergeView({ original, mergeControls: false, collapseUnchanged: { margin: 4 } });
+}
+
+export const markError = StateEffect.define<number | null>();
+
+const errorLine = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update(marks, { effects, changes, newDoc }) {
+    const effect = effects.find((each) => each.is(markError));
+    if (!effect) return marks.map(changes);
+    if (effect.value === null) return Decoration.none;
+    // A parser reports an unclosed bracket on the line after the last.
+    const line = newDoc.line(Math.min(Math.max(effect.value, 1), newDoc.lines));
+    return Decoration.set(Decoration.line({ class: "cm-errorLine" }).range(line.from));
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});

@@ -1,0 +1,35 @@
+import type { FoundCluster, Provider } from "../wire";
+
+export const PROVIDERS: Record<Provider, string> = {
+  aks: "AKS",
+  gke: "GKE",
+  eks: "EKS",
+  other: "Kubernetes",
+};
+
+export function count(number: number, noun: string) {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** Joins the parts that are known: "EKS · eu-west-1". */
+export function dotted(...parts: (string | null | undefined | false)[]) {
+  return parts.filter(Boolean).join(" · ");
+}
+
+export function describeCluster(cluster: FoundCluster) {
+  return dotted(PROVIDERS[cluster.provider], cluster.location, cluster.version);
+}
+
+/** Whether every word of `filter` occurs in one of `fields`. */
+export function matches(filter: string, ...fields: (string | null)[]) {
+  const text = fields.join(" ").toLowerCase();
+  return filter
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+/** Joins class names. */
+export function cx(...names: (string | undefined | false)[]) {
+  return names.filter(Boolean).join(" ");
+}

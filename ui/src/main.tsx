@@ -1,0 +1,28 @@
+import "./styles/tokens.css";
+import "./styles/base.css";
+import { CSPProvider } from "@base-ui/react/csp-provider";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { invalidate, queryClient } from "./backend/queries";
+import { onEvent, styleNonce } from "./backend/transport";
+import { App } from "./shell/App";
+import { Crash } from "./shell/Crash";
+import { showPlace } from "./shell/showPlace";
+
+const app = (
+  <StrictMode>
+    <CSPProvider nonce={styleNonce}>
+      <QueryClientProvider client={queryClient}>
+        <Crash>
+          <App />
+        </Crash>
+      </QueryClientProvider>
+    </CSPProvider>
+  </StrictMode>
+);
+
+// Listen before the first query, or a change between the two would be missed.
+onEvent((event) => (event.type === "show" ? showPlace(event.place) : invalidate(event))).finally(() =>
+  createRoot(document.getElementById("root") as HTMLElement).render(app),
+);

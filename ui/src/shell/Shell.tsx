@@ -1,0 +1,56 @@
+import { ClusterPage } from "../cluster/ClusterPage";
+import { DropOverlay } from "../components/DropOverlay";
+import { Failed, Loading } from "../components/Placeholder";
+import { ContextPage } from "../context/ContextPage";
+import { ContextsPage } from "../context/ContextsPage";
+import { HomePage } from "../home/HomePage";
+import { Palette } from "../palette/Palette";
+import { ReleasePage } from "../release/ReleasePage";
+import { AddFolderDialog } from "../source/AddFolder";
+import { addDropped } from "../source/operations";
+import { SourcePage } from "../source/SourcePage";
+import { useInventory } from "./inventory";
+import type { Route } from "./route";
+import styles from "./Shell.module.css";
+import { Sidebar } from "./Sidebar";
+import { StatusBar } from "./StatusBar";
+
+export function Shell({ route }: { route: Route }) {
+  return (
+    <div className={styles.window}>
+      <Sidebar route={route} />
+      <main className={styles.sheet}>
+        <Screen route={route} />
+        <StatusBar />
+      </main>
+      <Palette />
+      <AddFolderDialog />
+      <DropOverlay label="Drop to watch this folder" onDrop={addDropped} />
+    </div>
+  );
+}
+
+function Screen({ route }: { route: Route }) {
+  const { sourcesQuery, contextsQuery } = useInventory();
+  const needed =
+    route.at === "home" || route.at === "source" || route.at === "cluster" ? sourcesQuery : contextsQuery;
+  if (needed.isPending) return <Loading />;
+  if (needed.isLoadingError) return <Failed problem={needed.error} retry={needed.refetch} />;
+  // The keys keep one subject's state, such as revealed secrets or an approval, from passing to the next.
+  switch (route.at) {
+    case "home":
+      return <HomePage />;
+    case "contexts":
+      return <ContextsPage />;
+    case "source":
+      return <SourcePage key={route.path} path={route.path} />;
+    case "cluster":
+      return <ClusterPage key={route.id} id={route.id} />;
+    case "context":
+      return <ContextPage key={route.context} name={route.context} tab={route.tab ?? "Releases"} />;
+    case "release": {
+      const { at: _, ...target } = route;
+      return <ReleasePage key={JSON.stringify(target)} target={target} />;
+    }
+  }
+}

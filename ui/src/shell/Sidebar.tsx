@@ -1,0 +1,141 @@
+import { Check, Ellipsis, Folder, LayoutGrid, Plus, Search } from "lucide-react";
+import type { ReactNode } from "react";
+import { ClusterMark } from "../cluster/ClusterMark";
+import { Badge, StatusIcon } from "../components/Status";
+import { count } from "../lib/text";
+import { openPalette, SHORTCUT } from "../palette/Palette";
+import { openAddFolder } from "../source/AddFolder";
+import type { Context, Source } from "../wire";
+import { routeTo, shortlist, useInventory } from "./inventory";
+import { contextOf, navigate, type Route } from "./route";
+import styles from "./Sidebar.module.css";
+
+export function Sidebar({ route }: { route: Route }) {
+  const { sources, contexts, others, contextsQuery } = useInventory();
+  const troubled = contextsQuery.isError || !!contextsQuery.data?.problems.length;
+  return (
+    <nav className={styles.sidebar} aria-label="Clusters">
+      <div className={styles.fixed}>
+        <Item icon={<Search />} label="Search" onClick={openPalette}>
+          <kbd>{SHORTCUT}</kbd>
+        </Item>
+        <Item
+          icon={<LayoutGrid />}
+          label="Overview"
+          active={route.at === "home"}
+          onClick={() => navigate({ at: "home" })}
+        />
+      </div>
+      <div className={styles.groups}>
+        {sources.map((source) => (
+          <SourceGroup key={source.path} source={source} route={route} />
+        ))}
+        {(contexts.length > 0 || troubled) && (
+          <div>
+            {others.length > 0 && <h2 className={styles.heading}>Other contexts</h2>}
+            {shortlist(others, 8, contextOf(route)).map((context) => (
+              <ContextItem key={context.name} context={context} route={route} />
+            ))}
+            <Item
+              icon={<Ellipsis />}
+              label="All contexts"
+              quiet
+              active={route.at === "contexts"}
+              onClick={() => navigate({ at: "contexts" })}
+            >
+              {troubled && <StatusIcon tone="warning" label="Kubeconfig problem" />}
+              <span className={styles.count}>{contexts.length}</span>
+            </Item>
+          </div>
+        )}
+      </div>
+      <div className={styles.fixed}>
+        <Item icon={<Plus />} label="Add folder" quiet onClick={openAddFolder} />
+      </div>
+    </nav>
+  );
+}
+
+function SourceGroup({ source, route }: { source: Source; route: Route }) {
+  const { contextNamed } = useInventory();
+  return (
+    <div>
+      <Item
+        icon={<Folder />}
+        label={source.label}
+        title={source.path}
+        quiet
+        active={route.at === "source" && route.path === source.path}
+        onClick={() => navigate({ at: "source", path: source.path })}
+      >
+        {source.runs.length > 0 && <StatusIcon tone="busy" label="Terraform is running" />}
+        {source.problems.length > 0 && (
+          <StatusIcon tone="warning" label={count(source.problems.length, "problem")} />
+        )}
+      </Item>
+      <div className={styles.nested}>
+        {source.clusters.map((cluster) => {
+          const context = contextNamed(cluster.context);
+          if (context) return <ContextItem key={cluster.id} context={context} route={route} />;
+          return (
+            <Item
+              key={cluster.id}
+              icon={<ClusterMark />}
+              label={cluster.name}
+              active={route.at === "cluster" && route.id === cluster.id}
+              onClick={() => navigate(routeTo(cluster))}
+            >
+              {cluster.isNew && <Badge tone="accent">new</Badge>}
+            </Item>
+          );
+        })}
+      </div>
+    </div>
+  );
+}
+
+function ContextItem({ context, route }: { context: Context; route: Route }) {
+  return (
+    <Item
+      icon={<ClusterMark context={context} />}
+      label={context.name}
+      active={contextOf(route) === context.name}
+      onClick={() => navigate({ at: "context", context: context.name })}
+    >
+      {context.gone && <Badge>gone</Badge>}
+      {context.current && (
+        <Check className={styles.current} role="img" aria-label="Current context">
+          <title>Current context</title>
+        </Check>
+      )}
+    </Item>
+  );
+}
+
+type ItemProps = {
+  icon: ReactNode;
+  label: string;
+  title?: string;
+  active?: boolean;
+  quiet?: boolean;
+  onClick: () => void;
+  children?: ReactNode;
+};
+
+function Item({ icon, label, title = label, active, quiet, onClick, children }: ItemProps) {
+  return (
+    <button
+      type="button"
+      className={styles.item}
+      data-quiet={quiet}
+      aria-current={active ? "page" : undefined}
+      onClick={onClick}
+    >
+      {icon}
+      <span className={styles.label} title={title}>
+        {label}
+      </span>
+      {children}
+    </button>
+  );
+}

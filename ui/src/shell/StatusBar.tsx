@@ -1,0 +1,36 @@
+import { X } from "lucide-react";
+import { useCall } from "../backend/queries";
+import { Button } from "../components/Button";
+import { Status } from "../components/Status";
+import { Readiness } from "../release/Workloads";
+import { headline, isRunning, TONES } from "../wizard/installs";
+import { dismissInstall, showInstall } from "../wizard/store";
+import styles from "./StatusBar.module.css";
+
+/** Installs that are running, or have finished and not been dismissed. */
+export function StatusBar() {
+  const installs = useCall("installs", {}).data;
+  if (!installs?.length) return null;
+  return (
+    <section className={styles.bar} aria-label="Installs" aria-live="polite">
+      {installs.map((install) => (
+        <div key={install.id} className={styles.install}>
+          <button type="button" className={styles.open} onClick={() => showInstall(install)}>
+            <Status tone={TONES[install.state]}>
+              {headline(install)} on {install.context}
+            </Status>
+            {isRunning(install) && <Readiness workloads={install.workloads} />}
+          </button>
+          {!isRunning(install) && (
+            <Button
+              variant="quiet"
+              icon={X}
+              aria-label={`Dismiss ${install.name}`}
+              onClick={() => dismissInstall(install.id)}
+            />
+          )}
+        </div>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,79 @@
+import { EyeOff, Radar } from "lucide-react";
+import { Ago } from "../components/Ago";
+import { Button } from "../components/Button";
+import { Notice, ProblemNotice } from "../components/Notice";
+import { Card, PageBody, PageHeader, Path, Section } from "../components/Page";
+import { Empty, Loading } from "../components/Placeholder";
+import { count } from "../lib/text";
+import { useInventory } from "../shell/inventory";
+import { Missing } from "../shell/Missing";
+import type { Run, Source } from "../wire";
+import { ClusterRows } from "./ClusterRows";
+import { stopWatching } from "./operations";
+
+export function SourcePage({ path }: { path: string }) {
+  const source = useInventory().sources.find((each) => each.path === path);
+  if (!source) return <Missing title="This folder is not watched">Add it again to see its clusters.</Missing>;
+  return (
+    <>
+      <PageHeader
+        title={source.label}
+        actions={
+          <Button icon={EyeOff} onClick={() => stopWatching(source)}>
+            Stop watching
+          </Button>
+        }
+      >
+        <Path>{source.path}</Path>
+      </PageHeader>
+      <PageBody>
+        {source.runs.map((run) => (
+          <RunNotice key={JSON.stringify(run)} run={run} />
+        ))}
+        {source.problems.map((problem) => (
+          <ProblemNotice key={problem.message} problem={problem} tone="warning" />
+        ))}
+        <Clusters source={source} />
+      </PageBody>
+    </>
+  );
+}
+
+function RunNotice({ run }: { run: Run }) {
+  return (
+    <Notice tone="busy" title={`Terraform ${run.operation} is running`}>
+      <p>
+        Started by {run.who}, <Ago time={run.since} />.
+      </p>
+    </Notice>
+  );
+}
+
+function Clusters({ source }: { source: Source }) {
+  if (source.clusters.length > 0) {
+    return (
+      <Section
+        title="Clusters"
+        aside={<span className="muted">Watching {count(source.states, "state file")}</span>}
+      >
+        <Card>
+          <ClusterRows clusters={source.clusters} />
+        </Card>
+      </Section>
+    );
+  }
+  if (!source.scanned) return <Loading>Looking for state…</Loading>;
+  if (source.problems.length > 0) {
+    return (
+      <Empty icon={Radar} title="No clusters could be read">
+        Fitout reads this folder again whenever it changes.
+      </Empty>
+    );
+  }
+  return (
+    <Empty icon={Radar} title="Waiting for terraform apply">
+      {source.states === 0 ? "There is no local state here yet." : "The state here holds no cluster yet."} An
+      AKS, GKE or EKS cluster, or an output that holds a kubeconfig, will appear by itself.
+    </Empty>
+  );
+}

@@ -1,0 +1,124 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { useCall } from "../../backend/queries";
+import { Button, CopyButton } from "../../components/Button";
+import { Input } from "../../components/Field";
+import { Notice, ProblemNotice } from "../../components/Notice";
+import { Failed, Loading } from "../../components/Placeholder";
+import type { InstallRequest, Problem, Review } from "../../wire";
+import type { Draft } from "../draft";
+import { Lead, Step } from "../Step";
+import { dispatch, submit } from "../store";
+import { Objects } from "./Objects";
+import styles from "./Review.module.css";
+
+const toValues = () => dispatch({ type: "go", step: "Values" });
+const toChart = () => dispatch({ type: "go", step: "Chart" });
+const BACK = <Button onClick={toValues}>Back</Button>;
+
+export function ReviewStep({ draft, request }: { draft: Draft; request: InstallRequest }) {
+  // Never reused: a review speaks of the cluster as it was.
+  const { data, error, isFetching, refetch } = useCall("review_install", { install: request }, { gcTime: 0 });
+  if (data && !error && !isFetching) return <Reviewed draft={draft} review={data} reviewAgain={refetch} />;
+  return (
+    <Step title="Review" back={BACK}>
+      {error && !isFetching ? (
+        <Refused problem={error} retry={refetch} />
+      ) : (
+        <Loading>Rendering the chart…</Loading>
+      )}
+    </Step>
+  );
+}
+
+function Refused({ problem, retry }: { problem: Problem; retry: () => void }) {
+  // A template's failure may be the fault of either the values or the chart.
+  const edit = ["values", "chart", "invalid", "install", "conflict"].includes(problem.code);
+  const final = ["values", "chart", "invalid"].includes(problem.code);
+  return (
+    <Failed problem={problem} retry={final ? undefined : retry}>
+      {edit && (
+        <Button variant="primary" onClick={toValues}>
+          Edit values
+        </Button>
+      )}
+      {(problem.code === "chart" || problem.code === "not-found") && (
+        <Button onClick={toChart}>Choose another chart</Button>
+      )}
+    </Failed>
+  );
+}
+
+function Reviewed({ draft, review, reviewAgain }: { draft: Draft; review: Review; reviewAgain: () => void }) {
+  const [typed, setTyped] = useState("");
+  const start = useMutation({ mutationFn: () => submit(draft, review.id, review.production ? typed : null) });
+  const verb = review.upgrades ? "Upgrade" : "Install";
+  return (
+    <Step
+      title="Review"
+      back={BACK}
+      actions={
+        <>
+          {review.production && (
+            <div className={styles.confirm}>
+              <label htmlFor="confirmation" className="truncate" title={review.context}>
+                Type <strong>{review.context}</strong> to confirm
+              </label>
+              <Input id="confirmation" value={typed} onChange={(event) => setTyped(event.target.value)} />
+            </div>
+          )}
+          <Button
+            variant="primary"
+            disabled={review.production && typed !== review.context}
+            busy={start.isPending}
+            onClick={() => start.mutate()}
+          >
+            {verb} release
+          </Button>
+        </>
+      }
+    >
+      <Lead>
+        {start.error && (
+          <ProblemNotice problem={start.error}>
+            <Button onClick={() => reviewAgain()}>Review again</Button>
+          </ProblemNotice>
+        )}
+        <Summary review={review} />
+        {review.warnings.map((warning) => (
+          <Notice key={warning} tone="warning" title={warning} />
+        ))}
+      </Lead>
+      <Objects objects={review.objects} />
+      <div className={styles.command}>
+        <code className="truncate" title={review.command}>
+          {review.command}
+        </code>
+        <CopyButton text={review.command} label="Copy Helm command" />
+      </div>
+    </Step>
+  );
+}
+
+function Summary({ review }: { review: Review }) {
+  const { name, chart, version, upgrades, namespace, context } = review;
+  return (
+    <div className={styles.summary}>
+      <p>
+        {upgrades ? (
+          <>
+            Upgrade <strong>{name}</strong> from revision {upgrades.revision} ({upgrades.chart}{" "}
+            {upgrades.version}) to {chart} {version}
+          </>
+        ) : (
+          <>
+            Install {chart} {version} as <strong>{name}</strong>
+          </>
+        )}
+        , in {review.createsNamespace && "the new "}namespace <strong>{namespace}</strong> on{" "}
+        <strong>{context}</strong>.
+      </p>
+      <code className="muted">{review.server}</code>
+    </div>
+  );
+}
