@@ -9,5 +9,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // One sheet keeps the cascade the same whichever screen loads first.
     cssCodeSplit: false,
+    // The default is meant for a network; these files are read from the binary.
+    chunkSizeWarningLimit: 600,
   },
 });

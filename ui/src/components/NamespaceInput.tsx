@@ -1,4 +1,5 @@
 import { Autocomplete } from "@base-ui/react/autocomplete";
+import { useState } from "react";
 import { useCall } from "../backend/queries";
 import { cx } from "../lib/text";
 import { LITERAL } from "./Field";
@@ -9,18 +10,27 @@ type Props = { id: string; context: string; value: string; onChange: (namespace:
 /** Suggests the cluster's namespaces, but takes any: the user may be unable to list them, or want a new one. */
 export function NamespaceInput({ id, context, value, onChange }: Props) {
   const namespaces = useCall("namespaces", { context }, { staleTime: 0 });
-  const items = namespaces.data ?? [];
+  const [wanted, setWanted] = useState(false);
+  const names = namespaces.data ?? [];
   // Once the text is a whole name there is nothing left to complete.
-  const filter = (item: string, text: string) => item !== text && item.includes(text);
+  const items = names.includes(value) ? [] : names.filter((name) => name.includes(value)).slice(0, 50);
   return (
     <Autocomplete.Root
+      mode="none"
       items={items}
-      filter={filter}
-      limit={50}
+      // An open popup hides the page from screen readers, even when it is empty.
+      open={wanted && items.length > 0}
+      onOpenChange={(open) => setWanted(open)}
       value={value}
-      onValueChange={(text) => onChange(text)}
+      onValueChange={(text, { reason }) => reason === "escape-key" || onChange(text)}
     >
-      <Autocomplete.Input id={id} className={styles.input} placeholder="default" {...LITERAL} />
+      <Autocomplete.Input
+        id={id}
+        className={styles.input}
+        placeholder="default"
+        onBlur={() => items.length > 0 || setWanted(false)}
+        {...LITERAL}
+      />
       <Autocomplete.Portal>
         <Autocomplete.Positioner sideOffset={4} className={styles.positioner}>
           <Autocomplete.Popup className={styles.suggestions}>

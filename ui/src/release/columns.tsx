@@ -22,7 +22,7 @@ export const CHART: Column<Release> = {
 
 export const STATUS: Column<Release> = {
   title: "Status",
-  width: 144,
+  width: 152,
   cell: (release) => <ReleaseStatus release={release} />,
 };
 

@@ -1,6 +1,7 @@
 import { Check, Ellipsis, Folder, LayoutGrid, Plus, Search } from "lucide-react";
 import type { ReactNode } from "react";
 import { ClusterMark } from "../cluster/ClusterMark";
+import { Path } from "../components/Page";
 import { Badge, StatusIcon } from "../components/Status";
 import { count } from "../lib/text";
 import { openPalette, SHORTCUT } from "../palette/Palette";
@@ -82,6 +83,7 @@ function SourceGroup({ source, route }: { source: Source; route: Route }) {
               key={cluster.id}
               icon={<ClusterMark />}
               label={cluster.name}
+              title={cluster.name}
               active={route.at === "cluster" && route.id === cluster.id}
               onClick={() => navigate(routeTo(cluster))}
             >
@@ -98,7 +100,9 @@ function ContextItem({ context, route }: { context: Context; route: Route }) {
   return (
     <Item
       icon={<ClusterMark context={context} />}
-      label={context.name}
+      // The clouds' own context names, such as ARNs, differ only at their end.
+      label={<Path>{context.name}</Path>}
+      title={context.name}
       active={contextOf(route) === context.name}
       onClick={() => navigate({ at: "context", context: context.name })}
     >
@@ -114,7 +118,7 @@ function ContextItem({ context, route }: { context: Context; route: Route }) {
 
 type ItemProps = {
   icon: ReactNode;
-  label: string;
+  label: ReactNode;
   title?: string;
   active?: boolean;
   quiet?: boolean;
@@ -122,7 +126,7 @@ type ItemProps = {
   children?: ReactNode;
 };
 
-function Item({ icon, label, title = label, active, quiet, onClick, children }: ItemProps) {
+function Item({ icon, label, title, active, quiet, onClick, children }: ItemProps) {
   return (
     <button
       type="button"

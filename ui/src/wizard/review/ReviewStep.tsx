@@ -6,9 +6,10 @@ import { Input } from "../../components/Field";
 import { Notice, ProblemNotice } from "../../components/Notice";
 import { Failed, Loading } from "../../components/Placeholder";
 import type { InstallRequest, Problem, Review } from "../../wire";
-import type { Draft } from "../draft";
+import { type Draft, targetOf } from "../draft";
 import { Lead, Step } from "../Step";
 import { dispatch, submit } from "../store";
+import { useInstalled } from "../values/useInstalled";
 import { Objects } from "./Objects";
 import styles from "./Review.module.css";
 
@@ -19,7 +20,8 @@ const BACK = <Button onClick={toValues}>Back</Button>;
 export function ReviewStep({ draft, request }: { draft: Draft; request: InstallRequest }) {
   // Never reused: a review speaks of the cluster as it was.
   const { data, error, isFetching, refetch } = useCall("review_install", { install: request }, { gcTime: 0 });
-  if (data && !error && !isFetching) return <Reviewed draft={draft} review={data} reviewAgain={refetch} />;
+  if (data && !error && !isFetching)
+    return <Reviewed draft={draft} values={request.values} review={data} reviewAgain={refetch} />;
   return (
     <Step title="Review" back={BACK}>
       {error && !isFetching ? (
@@ -49,9 +51,14 @@ function Refused({ problem, retry }: { problem: Problem; retry: () => void }) {
   );
 }
 
-function Reviewed({ draft, review, reviewAgain }: { draft: Draft; review: Review; reviewAgain: () => void }) {
+type ReviewedProps = { draft: Draft; values: string; review: Review; reviewAgain: () => void };
+
+function Reviewed({ draft, values, review, reviewAgain }: ReviewedProps) {
   const [typed, setTyped] = useState("");
   const start = useMutation({ mutationFn: () => submit(draft, review.id, review.production ? typed : null) });
+  // Someone may install or upgrade this release meanwhile; values that the user never touched must not undo that.
+  const { overrides } = useInstalled(targetOf(draft));
+  const outdated = start.isIdle && draft.values === null && overrides !== undefined && overrides !== values;
   const verb = review.upgrades ? "Upgrade" : "Install";
   return (
     <Step
@@ -69,7 +76,7 @@ function Reviewed({ draft, review, reviewAgain }: { draft: Draft; review: Review
           )}
           <Button
             variant="primary"
-            disabled={review.production && typed !== review.context}
+            disabled={outdated || (review.production && typed !== review.context)}
             busy={start.isPending}
             onClick={() => start.mutate()}
           >
@@ -83,6 +90,13 @@ function Reviewed({ draft, review, reviewAgain }: { draft: Draft; review: Review
           <ProblemNotice problem={start.error}>
             <Button onClick={() => reviewAgain()}>Review again</Button>
           </ProblemNotice>
+        )}
+        {outdated && (
+          <Notice
+            tone="warning"
+            title="The release's overrides have changed since you saw them"
+            actions={<Button onClick={toValues}>Edit values</Button>}
+          />
         )}
         <Summary review={review} />
         {review.warnings.map((warning) => (

@@ -23,7 +23,7 @@ export function useInstalled(target: Target): Installed {
   const enabled = listed !== undefined || (list.isError && settled && name !== "");
   const detail = useCall("release", { ...target, revision: null, reveal: false }, { enabled });
 
-  const absent = (list.isSuccess && !listed) || detail.error?.code === "not-found";
+  const absent = !listed && (list.isSuccess || detail.error?.code === "not-found");
   const release = listed ?? detail.data?.release;
   if (absent || release?.status === "uninstalled") return { overrides: "", retry };
   return { release, overrides: detail.data?.values, problem: detail.error ?? undefined, retry };
