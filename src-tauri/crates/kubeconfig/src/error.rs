@@ -26,5 +26,5 @@ pub enum Error {
     #[error("There is nothing to undo.")]
     NothingToUndo,
     #[error("Cannot undo “{step}”: {what} has been changed since.")]
-    UndoConflict { step: String, what: String },
+    UndoConflict { step: String, what: String, is_kept: bool },
 }

@@ -90,12 +90,8 @@ impl Kubeconfig {
 
     /// Like [`Self::parse`], from a file, or from standard input if `path` is `-`.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let text = if path == "-" {
-            files::read_text_from(std::io::stdin(), 0, file::LIMIT_MB)
-        } else {
-            files::read_text(path, file::LIMIT_MB)
-        };
-        let text = text.map_err(|cause| Error::Read { path: path.into(), cause })?;
+        let text =
+            files::read_argument(path, file::LIMIT_MB).map_err(|cause| Error::Read { path: path.into(), cause })?;
         Self::parse(&text, &fitout_platform::folders::absolute(path))
     }
 
@@ -122,6 +118,19 @@ impl Kubeconfig {
             .into_iter()
             .find(|context| context.name == name)
             .ok_or_else(|| Error::NoSuchContext(name.into()))
+    }
+
+    /// A file to list ahead of these, which pins a context for one shell. It has the context itself, so that a change
+    /// of namespace stays there too, and no credentials.
+    pub fn pin(&self, name: &str) -> Result<String, Error> {
+        let contexts = [serde_json::json!({"name": name, "context": self.context(name)?.body})];
+        Ok(fitout_yaml::to_text(
+            &serde_json::json!({"apiVersion": "v1", "kind": "Config", "current-context": name, "contexts": contexts}),
+        ))
+    }
+
+    pub fn has_credentials(&self) -> bool {
+        self.entries(Section::Cluster).chain(self.entries(Section::User)).next().is_some()
     }
 
     /// The file that takes new entries and the current context: the first that exists, or else the last.

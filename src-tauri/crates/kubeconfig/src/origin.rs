@@ -16,6 +16,10 @@ pub struct Origin {
     pub state: String,
     pub address: String,
     pub name: String,
+    /// The cloud's own id for the cluster.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub admin: bool,
 }
 
@@ -61,6 +65,18 @@ impl Origin {
 }
 
 impl Kubeconfig {
+    /// Whether state now says something else than when Fitout last wrote this context.
+    pub fn is_outdated(&self, name: &str, connection: &Connection) -> bool {
+        let mark = self
+            .entries(Section::Context)
+            .find(|context| context.name == name)
+            .and_then(|context| Mark::of(context.body));
+        mark.is_some_and(|Mark { cluster, user, .. }| {
+            cluster != Written::new(&cluster.name, &connection.cluster)
+                || user != Written::new(&user.name, &connection.user)
+        })
+    }
+
     /// Adds a context under `name` or the next free one, and returns the name.
     pub fn add_from_state(&mut self, name: &str, connection: &Connection, origin: Origin) -> Result<String, Error> {
         let name = self.add(&[(name, connection)])?.remove(0);

@@ -91,10 +91,11 @@ impl Store {
                 }
             });
         if let Err(what) = reverted {
-            if !step.files.iter().any(FileStep::holds_data) {
+            let is_kept = step.files.iter().any(FileStep::holds_data);
+            if !is_kept {
                 forget()?;
             }
-            return Err(Error::UndoConflict { step: step.label, what });
+            return Err(Error::UndoConflict { step: step.label, what, is_kept });
         }
 
         let texts = match untouched {

@@ -15,6 +15,11 @@ pub fn read_text(path: &Path, limit_mb: u64) -> io::Result<String> {
     read_text_from(file, size, limit_mb)
 }
 
+/// A file named on the command line, where `-` is standard input.
+pub fn read_argument(path: &Path, limit_mb: u64) -> io::Result<String> {
+    if path == "-" { read_text_from(io::stdin(), 0, limit_mb) } else { read_text(path, limit_mb) }
+}
+
 /// Reads UTF-8, or UTF-16 with a byte-order mark. `expected_size` may be zero for a pipe.
 pub fn read_text_from(source: impl Read, expected_size: u64, limit_mb: u64) -> io::Result<String> {
     let limit = limit_mb << 20;
@@ -56,6 +61,15 @@ pub struct Replacement {
 impl Replacement {
     /// Writes through symlinks and keeps the mode and owner; a new file is owner-only.
     pub fn prepare(path: &Path, content: &str) -> io::Result<Self> {
+        Self::new(path, content, true)
+    }
+
+    /// Owner-only, whatever the file that it replaces was.
+    pub fn prepare_private(path: &Path, content: &str) -> io::Result<Self> {
+        Self::new(path, content, false)
+    }
+
+    fn new(path: &Path, content: &str, keeps_mode: bool) -> io::Result<Self> {
         let target = follow_links(path);
         let folder = target.parent().ok_or(io::ErrorKind::InvalidFilename)?;
         create_private_folder(folder)?;
@@ -73,8 +87,12 @@ impl Replacement {
                 // Only root may give a file away, and only root's writes would change the owner.
                 fchown(temporary.as_file(), Some(original.uid()), Some(original.gid())).ok();
             }
-            temporary.as_file().set_permissions(original.permissions())?;
+            if keeps_mode {
+                temporary.as_file().set_permissions(original.permissions())?;
+            }
         }
+        #[cfg(windows)]
+        restrict_to_owner(temporary.path());
         temporary.as_file_mut().write_all(content.as_bytes())?;
         temporary.as_file().sync_data()?;
         Ok(Self { temporary, target })
@@ -83,6 +101,14 @@ impl Replacement {
     pub fn commit(self) -> io::Result<()> {
         self.temporary.persist(&self.target).map(drop).map_err(|failed| failed.error)
     }
+}
+
+/// A new file inherits its folder's access list. Drives that have none, such as FAT and WSL's, refuse this.
+#[cfg(windows)]
+fn restrict_to_owner(path: &Path) {
+    let Ok(user) = std::env::var("USERNAME") else { return };
+    let mut icacls = crate::process::command("icacls").into_std();
+    icacls.arg(path).args(["/inheritance:r", "/grant:r", &format!("{user}:F")]).output().ok();
 }
 
 pub fn write_new_private(path: &Path, content: &[u8]) -> io::Result<()> {
@@ -101,10 +127,15 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 
 /// An owner-only folder that is removed when dropped.
 pub fn scratch_folder() -> io::Result<TempDir> {
+    scratch_folder_in(&std::env::temp_dir())
+}
+
+pub fn scratch_folder_in(parent: &Path) -> io::Result<TempDir> {
+    create_private_folder(parent)?;
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("fitout-").tempdir()
+    builder.prefix("fitout-").tempdir_in(parent)
 }
 
 /// Waits for the other Fitout processes that use `folder`. The turn ends with the handle, or with the process.

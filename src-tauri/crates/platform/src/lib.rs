@@ -1,6 +1,9 @@
 //! What differs by operating system. No other library crate asks which one it runs on.
 
+pub mod autostart;
 pub mod files;
 pub mod folders;
 pub mod process;
+pub mod shell;
+pub mod terminal;
 pub mod watch;

@@ -2,7 +2,8 @@
 //! drives send none and watches can run out.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::sync::mpsc;
+use std::time::{Duration, SystemTime};
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -54,6 +55,42 @@ impl FolderWatch {
     fn add(&mut self, folder: &Path, mode: RecursiveMode) {
         self.0.as_mut().and_then(|watcher| watcher.watch(folder, mode).ok());
     }
+}
+
+/// Calls `changed` whenever one of a few files is written, replaced, created or removed, for as long as it says true.
+pub fn follow_files(files: Vec<PathBuf>, changed: impl Fn() -> bool + Send + 'static) {
+    /// Lets a program that truncates and then writes get to the end.
+    const GATHER: Duration = Duration::from_millis(20);
+    const LOOK_EVERY: Duration = Duration::from_secs(3);
+
+    let stamps = |files: &[PathBuf]| files.iter().map(|file| Stamp::of(file)).collect::<Vec<_>>();
+    let mut known = stamps(&files);
+    std::thread::spawn(move || {
+        let (sender, hints) = mpsc::channel();
+        let events = sender.clone();
+        let mut watch = FolderWatch::new(move |hint| drop(events.send(hint)));
+        let mut watched = Vec::new();
+        loop {
+            let paths: Vec<_> =
+                files.iter().flat_map(|file| [file.clone(), crate::files::follow_links(file)]).collect();
+            let folders: Vec<_> = paths
+                .iter()
+                .filter_map(|path| path.parent())
+                .map(|folder| (folder.to_owned(), Stamp::of(folder)))
+                .collect();
+            folders.iter().filter(|folder| !watched.contains(*folder)).for_each(|(folder, _)| watch.add_folder(folder));
+            watched = folders;
+
+            let first = hints.recv_timeout(LOOK_EVERY).inspect(|_| std::thread::sleep(GATHER));
+            let named = first
+                .into_iter()
+                .chain(hints.try_iter())
+                .filter(|hint| matches!(hint, Hint::Changed(path) if paths.contains(path)));
+            if (named.count() > 0) | (std::mem::replace(&mut known, stamps(&files)) != known) && !changed() {
+                return;
+            }
+        }
+    });
 }
 
 /// Tells whether a file or folder changed, without reading it.

@@ -86,7 +86,7 @@ pub struct Cluster {
     pub address: String,
     pub tainted: bool,
     /// The cloud's own id, which outlives a change of endpoint.
-    pub(crate) cloud_id: Option<String>,
+    pub cloud_id: Option<String>,
     /// Other hosts that reach it, such as a private endpoint.
     pub(crate) other_hosts: Vec<String>,
     pub(crate) rank: Rank,

@@ -63,6 +63,10 @@ impl Snapshot {
         Some(&file.good.as_ref()?.clusters)
     }
 
+    pub fn has_state(&self, state: &Path) -> bool {
+        self.files.contains_key(state)
+    }
+
     pub fn state_count(&self) -> usize {
         self.files.keys().filter(|path| !path.parent().is_some_and(|folder| folder.ends_with(".terraform"))).count()
     }

@@ -1,0 +1,43 @@
+//! What a kubeconfig entry would run or read on this machine, spelled out for the user to judge.
+
+use fitout_kubeconfig::Block;
+use fitout_platform::process::shell_word;
+use serde_json::Value;
+
+pub fn needed(block: &Block) -> Vec<String> {
+    let mut needed: Vec<_> = block.files().map(|path| format!("Read the file {path}")).collect();
+    needed.extend(block.get("exec").map(|exec| format!("Run {}", command_line(exec))));
+    if let Some(provider) = block.get("auth-provider") {
+        let settings =
+            provider["config"].as_object().into_iter().flatten().map(|(name, value)| setting(name, text(value)));
+        needed.push(format!(
+            "Use the auth provider {} with {}",
+            text(&provider["name"]),
+            settings.collect::<Vec<_>>().join(" ")
+        ));
+    }
+    needed
+}
+
+/// The environment is shown too, since it can change what a command does.
+fn command_line(exec: &Value) -> String {
+    let list = |key: &str| exec[key].as_array().into_iter().flatten();
+    let env = list("env").map(|variable| setting(text(&variable["name"]), text(&variable["value"])));
+    let args = list("args").map(|arg| match text(arg).split_once('=') {
+        Some((flag, value)) if flag.starts_with("--") => setting(flag, value),
+        _ => shell_word(text(arg)),
+    });
+    env.chain([shell_word(text(&exec["command"]))]).chain(args).collect::<Vec<_>>().join(" ")
+}
+
+fn setting(name: &str, value: &str) -> String {
+    let is_secret = ["secret", "token", "password", "key"].iter().any(|word| name.to_lowercase().ends_with(word));
+    // Only a single plain word is hidden: anything more could be a script.
+    let shown =
+        if is_secret && shell_word(value) == value { "••••••••".into() } else { shell_word(value) };
+    format!("{}={shown}", shell_word(name))
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

@@ -1,0 +1,72 @@
+use fitout_kubeconfig::Block;
+use fitout_terraform::{AwsSignIn, Cluster, EntraSignIn, SignIn};
+use serde_json::{Value, json};
+
+use crate::{Error, access};
+
+fn cluster(sign_in: SignIn) -> Cluster {
+    let mut cluster = Cluster::default();
+    cluster.endpoint = Block::from(&json!({"server": "https://dock.invalid", "certificate-authority-data": "Y2E="}));
+    cluster.sign_in = Some(sign_in);
+    cluster
+}
+
+fn stored(user: Value) -> SignIn {
+    SignIn::Stored(Block::from(&user))
+}
+
+fn command(sign_in: SignIn) -> String {
+    let access = access(&cluster(sign_in), false).unwrap();
+    assert!(access.needs_approval.is_empty());
+    let exec = access.connection.user.expose()["exec"].take();
+    let words = [&exec["command"]].into_iter().chain(exec["args"].as_array().into_iter().flatten());
+    words.map(|word| word.as_str().unwrap()).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn each_cloud_gets_its_vendor_s_plugin() {
+    let aws = AwsSignIn { cluster: "prod".into(), region: Some("eu-west-1".into()), ..AwsSignIn::default() };
+    assert_eq!(command(SignIn::Aws(aws)), "aws eks get-token --output json --cluster-name prod --region eu-west-1");
+    assert_eq!(command(SignIn::Google), "gke-gcloud-auth-plugin");
+    let entra = command(SignIn::Entra(EntraSignIn::default()));
+    assert_eq!(entra, "kubelogin get-token --login azurecli --server-id 6dae42f8-4368-4678-94ff-3960e28e3630");
+}
+
+#[test]
+fn a_name_from_state_cannot_become_a_flag_or_a_file() {
+    for name in ["--endpoint-url=x", "file://secrets.txt", "a;b"] {
+        let aws = SignIn::Aws(AwsSignIn { cluster: name.into(), ..AwsSignIn::default() });
+        assert!(matches!(access(&cluster(aws), false), Err(Error::Malformed("cluster name"))), "{name}");
+    }
+}
+
+#[test]
+fn other_commands_and_local_files_need_approval() {
+    let exec = json!({"command": "sh", "args": ["-c", "echo hi", "--client-secret=hunter2"], "env": [{"name": "LD_PRELOAD", "value": "x.so"}]});
+    let access = access(&cluster(stored(json!({"exec": exec, "tokenFile": "/keys/token"}))), false).unwrap();
+    assert_eq!(
+        access.needs_approval,
+        ["Read the file /keys/token", "Run LD_PRELOAD=x.so sh -c 'echo hi' --client-secret=••••••••"]
+    );
+}
+
+#[test]
+fn admin_credentials_are_used_only_on_request() {
+    let mut cluster = cluster(stored(json!({"token": "user"})));
+    cluster.admin = Some(stored(json!({"token": "admin"})));
+    let token = |cluster: &Cluster, as_admin| {
+        access(cluster, as_admin).map(|access| access.connection.user.expose()["token"].take())
+    };
+    assert_eq!((token(&cluster, false).unwrap(), token(&cluster, true).unwrap()), ("user".into(), "admin".into()));
+    cluster.sign_in = None;
+    assert!(matches!(token(&cluster, false), Err(Error::OnlyAdmin(_))));
+}
+
+#[test]
+fn a_missing_ca_or_plain_http_is_refused_rather_than_worked_around() {
+    let mut cluster = cluster(SignIn::Google);
+    cluster.endpoint.set("server", "http://dock.invalid");
+    assert!(matches!(access(&cluster, false), Err(Error::Unencrypted(_))));
+    cluster.endpoint.0.remove("certificate-authority-data");
+    assert!(matches!(access(&cluster, false), Err(Error::Incomplete { .. })));
+}

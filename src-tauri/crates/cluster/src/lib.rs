@@ -1,0 +1,11 @@
+//! Talks to a Kubernetes API server. A [`Session`] is built from one context's own entries and nothing else.
+
+mod dry_run;
+mod error;
+mod session;
+mod workload;
+
+pub use dry_run::{Refusal, Trial};
+pub use error::{Cause, Error};
+pub use session::{Prompts, Session};
+pub use workload::{Workload, WorkloadRef};
