@@ -1,0 +1,26 @@
+//! Helm's releases, charts and repositories.
+//!
+//! Reading is native, because that is where Helm is slow. All that renders or changes a release runs through real
+//! Helm 4, because hooks, CRDs and template quirks must be exact.
+
+mod chart;
+mod error;
+mod manifest;
+mod preflight;
+mod record;
+mod repository;
+mod run;
+mod secrets;
+mod store;
+#[cfg(test)]
+mod tests;
+pub mod values;
+
+pub use chart::{Archive, ChartRef, Metadata, metadata_in_folder};
+pub use error::{Error, Failure, FailureKind};
+pub use manifest::{Change, ObjectChange, changes};
+pub use record::{Record, Release, ReleaseStatus};
+pub use repository::{ListedChart, Repository, repositories};
+pub use run::{Helm, Level, Preview, Request, Target, check_namespace, check_release_name};
+pub use secrets::{MASK, Secrets};
+pub use store::Releases;

@@ -1,0 +1,142 @@
+//! The objects of a release, and how two revisions of them differ.
+
+use std::collections::HashMap;
+
+use fitout_cluster::WorkloadRef;
+use fitout_yaml::Document;
+use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::secrets::MASK;
+use crate::{Record, Secrets};
+
+pub struct Object<'a> {
+    text: &'a str,
+    /// Null if the text does not parse.
+    pub(crate) value: Value,
+    pub(crate) hooks: &'a [String],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    Delete,
+    Update,
+    Create,
+    Unchanged,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ObjectChange {
+    pub kind: String,
+    pub name: String,
+    pub namespace: Option<String>,
+    pub change: Change,
+    /// Helm hook events, such as `pre-install`; empty for ordinary objects.
+    pub hooks: Vec<String>,
+    /// YAML with secrets masked; empty where the object is absent.
+    pub before: String,
+    pub after: String,
+}
+
+/// A release's objects and hooks. Only documents that pass `wanted` are parsed.
+pub fn objects(record: &Record, wanted: fn(&str) -> bool) -> impl Iterator<Item = Object<'_>> {
+    let hooks = record.hooks.iter().map(|hook| (hook.manifest.as_str(), hook.events.as_slice()));
+    let documents = split(&record.manifest).map(|text| (text, &[][..])).chain(hooks);
+    documents.filter(move |(text, _)| wanted(text)).filter_map(|(text, hooks)| {
+        match Document::parse(text.into()).map(Document::into_value) {
+            Ok(Value::Null) => None,
+            value => Some(Object { text, value: value.unwrap_or_default(), hooks }),
+        }
+    })
+}
+
+fn split(manifest: &str) -> impl Iterator<Item = &str> {
+    manifest.strip_prefix("---\n").unwrap_or(manifest).split("\n---\n")
+}
+
+impl Object<'_> {
+    fn field(&self, pointer: &str) -> Option<&str> {
+        self.value.pointer(pointer)?.as_str()
+    }
+
+    fn identity(&self, default_namespace: &str) -> [String; 4] {
+        let group = self.field("/apiVersion").and_then(|version| Some(version.split_once('/')?.0));
+        let namespace = self.field("/metadata/namespace").or(Some(default_namespace));
+        [group, self.field("/kind"), namespace, self.field("/metadata/name")]
+            .map(|part| part.unwrap_or_default().into())
+    }
+
+    fn masked(&self, secrets: &Secrets, previous: &Value) -> String {
+        if self.value.is_null() {
+            return format!("# This object is not valid YAML, so its secrets cannot be told apart.\n{MASK}\n");
+        }
+        let masked = secrets.mask_object(&self.value, previous);
+        let rewritten = || Document::parse(self.text.into()).ok()?.rewrite(&masked).ok().map(|result| result.text);
+        let text = if masked == self.value {
+            self.text.into()
+        } else {
+            rewritten().unwrap_or_else(|| fitout_yaml::to_text(&masked))
+        };
+        secrets.mask_text(text.trim_end()) + "\n"
+    }
+}
+
+impl Record {
+    pub fn masked_manifest(&self, secrets: &Secrets) -> String {
+        objects(self, |_| true)
+            .filter(|object| object.hooks.is_empty())
+            .map(|object| format!("---\n{}", object.masked(secrets, &Value::Null)))
+            .collect()
+    }
+
+    /// Hooks come and go, so they are of interest only while Helm runs.
+    pub fn workloads(&self, with_hooks: bool) -> Vec<WorkloadRef> {
+        let runs_pods = |text: &str| text.contains("apps/v1") || text.contains("batch/v1");
+        let workload = |object: Object| {
+            let [_, kind, namespace, name] = object.identity(&self.namespace);
+            WorkloadRef::new(object.field("/apiVersion")?, &kind, &namespace, &name)
+        };
+        objects(self, runs_pods).filter(|object| with_hooks || object.hooks.is_empty()).filter_map(workload).collect()
+    }
+}
+
+/// What Helm will do to each object, most drastic first. Of the hooks, only those that this operation runs are listed.
+pub fn changes(before: Option<&Record>, after: &Record, secrets: &Secrets) -> Vec<ObjectChange> {
+    let operation = if before.is_some() { "-upgrade" } else { "-install" };
+    let installed =
+        before.into_iter().flat_map(|record| objects(record, |_| true)).filter(|object| object.hooks.is_empty());
+    let mut installed: HashMap<_, _> = installed.map(|object| (object.identity(&after.namespace), object)).collect();
+    let wanted = objects(after, |_| true)
+        .filter(|object| object.hooks.is_empty() || object.hooks.iter().any(|event| event.ends_with(operation)));
+
+    let mut pairs: Vec<_> =
+        wanted.map(|object| (installed.remove(&object.identity(&after.namespace)), Some(object))).collect();
+    let is_kept = |object: &Object| object.value["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep";
+    pairs.extend(installed.into_values().filter(|object| !is_kept(object)).map(|object| (Some(object), None)));
+
+    let describe = |(old, new): (Option<Object>, Option<Object>)| {
+        let (object, change) = match (&old, &new) {
+            (Some(old), Some(new)) => (new, if old.value == new.value { Change::Unchanged } else { Change::Update }),
+            (None, new) => (new.as_ref()?, Change::Create),
+            (old, None) => (old.as_ref()?, Change::Delete),
+        };
+        let [_, kind, _, name] = object.identity("");
+        Some(ObjectChange {
+            kind,
+            name,
+            namespace: object.field("/metadata/namespace").map(Into::into),
+            change,
+            hooks: object.hooks.to_vec(),
+            before: old.as_ref().map(|old| old.masked(secrets, &Value::Null)).unwrap_or_default(),
+            after: new
+                .as_ref()
+                .map(|new| new.masked(secrets, old.as_ref().map_or(&Value::Null, |old| &old.value)))
+                .unwrap_or_default(),
+        })
+    };
+    let mut changes: Vec<_> = pairs.into_iter().filter_map(describe).collect();
+    changes.sort_by(|a, b| (a.change, &a.kind, &a.name).cmp(&(b.change, &b.kind, &b.name)));
+    changes
+}

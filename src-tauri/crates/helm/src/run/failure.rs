@@ -1,0 +1,169 @@
+//! Turns Helm's error into its cause and the next step.
+
+use FailureKind::{Chart, Conflict, Forbidden, MissingKind, NotReady, Other, Unreachable, Values};
+
+use crate::{Error, Failure, FailureKind, Secrets};
+
+pub type Explanation = (FailureKind, &'static str, &'static str);
+
+pub const IN_CHART: Explanation =
+    (Chart, "Helm could not get the chart", "Check the chart's name, version and address.");
+pub const IN_INSTALL: Explanation =
+    (Other, "Helm could not install the chart", "Change the values or the chart, and try again.");
+
+/// A fragment of Helm's message in lower case; then the kind, what happened, and what to do. The first match wins.
+const KNOWN: [(&[&str], Explanation); 20] = [
+    (&["execution error at"], (Values, "The chart refuses these values", "Set the value that it asks for.")),
+    (
+        &["don't meet the specifications of the schema"],
+        (Values, "The values do not fit the chart's schema", "Correct the values that it names."),
+    ),
+    (
+        &["nil pointer evaluating"],
+        (Values, "A template needs a value that is not set", "Set the value at the path that it names, or its parent."),
+    ),
+    (
+        &["yaml parse error", "error converting yaml"],
+        (Values, "The chart renders invalid YAML", "Check the values that this template uses, then the template."),
+    ),
+    (
+        &["parse error at", "parse error in"],
+        (Chart, "A template of the chart is broken", "Fix the template, or choose another version of the chart."),
+    ),
+    (
+        &["chart requires kubeversion"],
+        (Chart, "The chart does not support this cluster's Kubernetes version", "Choose another version of the chart."),
+    ),
+    (
+        &["missing in charts/ directory"],
+        (Chart, "The chart's dependencies are not downloaded", "Run `helm dependency build` in the chart's folder."),
+    ),
+    (
+        &[
+            "not a valid chart repository",
+            "failed to update the following",
+            "invalid chart url",
+            "could not find protocol handler",
+        ],
+        (
+            Chart,
+            "The repository cannot be read",
+            "Check its URL and your network. For a private one, run `helm repo add` with its login.",
+        ),
+    ),
+    (
+        &["no cached repo found", "error: repo "],
+        (Chart, "Helm does not know that repository", "Add it with `helm repo add`, or give its URL."),
+    ),
+    (
+        &["cluster unreachable"],
+        (Unreachable, "Helm cannot reach the cluster", "Check your network and sign-in, then try again."),
+    ),
+    (
+        &["another operation (install/upgrade/rollback) is in progress"],
+        (
+            Conflict,
+            "Another operation holds this release",
+            "Wait for it. If it was killed, `helm rollback` to the last good revision.",
+        ),
+    ),
+    (
+        &["invalid ownership metadata"],
+        (
+            Conflict,
+            "An object of this chart belongs to something else",
+            "Choose another release name or namespace, or remove that object.",
+        ),
+    ),
+    (
+        &["conflict occurred while applying", "apply failed with"],
+        (Conflict, "Another tool manages a field that the chart sets", "Stop setting that field in one of them."),
+    ),
+    (
+        &["no matches for kind"],
+        (
+            MissingKind,
+            "The cluster does not know a kind of object in the chart",
+            "Install the CRDs first, or choose a chart version made for this Kubernetes.",
+        ),
+    ),
+    (
+        &["field is immutable"],
+        (
+            Values,
+            "The upgrade changes a field that cannot change",
+            "Put the old value back, or delete that object first.",
+        ),
+    ),
+    (
+        &["is forbidden"],
+        (Forbidden, "The cluster does not allow this", "Ask for the permission that it names, or use another context."),
+    ),
+    (
+        &["failed pre-install", "failed post-install", "hooks failed"],
+        (NotReady, "A hook of the chart failed", "Read the logs of the hook's pod, fix the cause, and try again."),
+    ),
+    (
+        &["not ready. status:", "context deadline exceeded"],
+        (NotReady, "The release did not become ready", "Fix what keeps its pods from starting, and try again."),
+    ),
+    (
+        &["1048576"],
+        (
+            Chart,
+            "The release is too large for Helm to store",
+            "Install the chart's CRDs separately, or trim its files.",
+        ),
+    ),
+    (
+        &[" is invalid", "failed to create typed patch object", "cannot be handled as", "error validating"],
+        (Values, "The cluster rejects an object", "Correct the value behind the field that it names."),
+    ),
+];
+
+/// What Helm says ahead of the cause.
+const PREAMBLES: [&str; 7] = [
+    "UPGRADE FAILED: ",
+    "INSTALLATION FAILED: ",
+    "unable to build kubernetes objects from release manifest: ",
+    "unable to continue with install: ",
+    "cluster reachability check failed: ",
+    "kubernetes cluster unreachable: ",
+    "values don't meet the specifications of the schema(s) in the following chart(s):\n",
+];
+const LONGEST_CAUSE: usize = 400;
+
+pub fn explain(output: &str, secrets: &Secrets, otherwise: Explanation) -> Error {
+    let lines: Vec<_> = output.lines().filter(|line| !line.starts_with("level=")).collect();
+    let first = lines.iter().position(|line| line.starts_with("Error: ")).unwrap_or(0);
+    let detail = secrets.mask_text(lines[first..].join("\n").trim());
+    let lower_case = detail.to_lowercase();
+    let known = KNOWN.iter().find(|(fragments, _)| fragments.iter().any(|fragment| lower_case.contains(fragment)));
+    let (kind, what, hint) = known.map_or(otherwise, |known| known.1);
+
+    let mut cause = PREAMBLES
+        .iter()
+        .fold(detail.trim_start_matches("Error: "), |cause, preamble| cause.trim_start_matches(preamble));
+    if cause.starts_with("execution error at") {
+        cause = cause.split_once("): ").map_or(cause, |(_, message)| message);
+    } else if cause.starts_with("server-side apply failed") {
+        cause = cause.split_once(": ").map_or(cause, |(_, message)| message);
+    }
+    let cause = match cause.split_once("failed to create typed patch object (") {
+        Some((object, rest)) => format!("{object}{}", rest.split_once("): ").map_or(rest, |(_, field)| field)),
+        None => cause.into(),
+    };
+    let cause = cause.trim_end_matches("\ncontext deadline exceeded").split_whitespace().collect::<Vec<_>>().join(" ");
+    let shown = &cause[..cause.floor_char_boundary(LONGEST_CAUSE)];
+    let message = match shown {
+        "" => format!("{what}: it stopped without saying why."),
+        _ if shown.len() < cause.len() => format!("{what}: {shown}…"),
+        _ => format!("{what}: {}.", shown.trim_end_matches('.')),
+    };
+    Error::Failed(Box::new(Failure { kind, message, hint, detail }))
+}
+
+pub fn cancelled() -> Error {
+    let (message, hint) = ("The install was cancelled.".into(), "Install again when you are ready.");
+    Error::Failed(Box::new(Failure { kind: FailureKind::Cancelled, message, hint, detail: String::new() }))
+}

@@ -1,0 +1,82 @@
+//! Runs real Helm.
+
+pub(crate) mod failure;
+mod install;
+mod log;
+mod request;
+
+use std::env;
+use std::io;
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use fitout_platform::process;
+pub use install::Preview;
+#[cfg(test)]
+pub(crate) use install::printed_record;
+pub use log::Level;
+pub use request::{Request, Target, check_namespace, check_release_name};
+
+use tokio::io::AsyncWriteExt;
+use tokio::process::{Child, Command};
+
+use crate::{Error, Secrets};
+
+pub struct Helm {
+    program: PathBuf,
+}
+
+impl Helm {
+    /// `FITOUT_HELM`, the bundled `fitout-helm`, or `helm` on PATH.
+    pub async fn locate() -> Result<Self, Error> {
+        let named = env::var_os("FITOUT_HELM").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let program = named.or_else(|| process::find_beside("fitout-helm")).or_else(|| process::find_on_path("helm"));
+        let helm = Self { program: program.ok_or(Error::HelmMissing)? };
+        let version = helm.run(&["version", "--short"]).await?.trim().to_owned();
+        let major = version.trim_start_matches('v').split('.').next().and_then(|major| major.parse::<u32>().ok());
+        if major >= Some(4) { Ok(helm) } else { Err(Error::HelmTooOld { program: helm.program, version }) }
+    }
+
+    /// Inherited variables could point Helm at another cluster or storage, or switch off its TLS checks.
+    fn command(&self) -> Command {
+        let mut command = process::command(&self.program);
+        let redirects = |name: &str| {
+            name.starts_with("HELM_KUBE") || ["HELM_NAMESPACE", "HELM_DRIVER", "HELM_DEBUG"].contains(&name)
+        };
+        for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(redirects)) {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    /// For commands that touch no cluster. Returns what Helm printed.
+    pub(crate) async fn run(&self, args: &[&str]) -> Result<String, Error> {
+        let output =
+            self.command().args(args).kill_on_drop(true).output().await.map_err(|cause| self.cannot_run(cause))?;
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        match output.status.success() {
+            true => Ok(stdout.into()),
+            false => Err(failure::explain(
+                &format!("{}\n{stdout}", String::from_utf8_lossy(&output.stderr)),
+                &Secrets::default(),
+                failure::IN_CHART,
+            )),
+        }
+    }
+
+    /// Values go to standard input as JSON, where neither other programs nor the disk see them.
+    async fn spawn(&self, mut command: Command, request: &Request) -> Result<Child, Error> {
+        let mut child = command.stdin(Stdio::piped()).spawn().map_err(|cause| self.cannot_run(cause))?;
+        // Without the newline, Helm drops a last line of exactly 4096 × n bytes (helm/helm#32506).
+        let values = fitout_yaml::to_json(&request.values) + "\n";
+        if let Some(mut stdin) = child.stdin.take() {
+            // If Helm fails before it reads them, its own error says more.
+            stdin.write_all(values.as_bytes()).await.ok();
+        }
+        Ok(child)
+    }
+
+    fn cannot_run(&self, cause: io::Error) -> Error {
+        Error::Run { program: self.program.clone(), cause }
+    }
+}

@@ -1,0 +1,82 @@
+//! An install or upgrade, spelled out in full.
+
+use std::env;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fitout_platform::process::shell_word;
+use serde_json::Value;
+use tokio::process::Command;
+
+use crate::{Archive, Error, Helm};
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub context: String,
+    pub namespace: String,
+    pub name: String,
+}
+
+pub struct Request {
+    pub kubeconfigs: Vec<PathBuf>,
+    pub target: Target,
+    pub chart: Arc<Archive>,
+    /// The whole set of overrides.
+    pub values: Value,
+    pub creates_namespace: bool,
+    /// How long Helm waits for each hook, and for the workloads.
+    pub timeout: Duration,
+}
+
+impl Request {
+    /// The same operation as a command to copy.
+    pub fn command_line(&self) -> String {
+        let has_values = self.values.as_object().is_some_and(|values| !values.is_empty());
+        let words = ["helm", "upgrade", "--install", &self.target.name].map(String::from).into_iter();
+        let words = words
+            .chain(self.chart.arguments.clone())
+            .chain(self.flags())
+            .chain(has_values.then(|| "--values=values.yaml".into()));
+        words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Without `--reset-values`, Helm would bring back overrides that the user cleared.
+    fn flags(&self) -> Vec<String> {
+        let Target { context, namespace, .. } = &self.target;
+        let mut flags = vec![format!("--kube-context={context}"), format!("--namespace={namespace}")];
+        flags.extend(self.creates_namespace.then(|| "--create-namespace".into()));
+        flags.extend(["--reset-values".into(), "--wait".into(), format!("--timeout={}s", self.timeout.as_secs())]);
+        flags
+    }
+
+    pub(super) fn command(&self, helm: &Helm, mode: &str) -> Command {
+        let mut command = helm.command();
+        command.env("KUBECONFIG", env::join_paths(&self.kubeconfigs).unwrap_or_default());
+        if let [only] = &self.kubeconfigs[..] {
+            // One file's name may hold the list's separator.
+            command.arg("--kubeconfig").arg(only);
+        }
+        command.args(["upgrade", "--install", "--values=-", "--output=json", mode]).args(self.flags());
+        command.args(["--", &self.target.name]).arg(&self.chart.path);
+        command
+    }
+}
+
+pub fn check_release_name(name: &str) -> Result<(), Error> {
+    check("release", name, 53, name.split('.').all(is_label))
+}
+
+pub fn check_namespace(name: &str) -> Result<(), Error> {
+    check("namespace", name, 63, is_label(name))
+}
+
+fn check(kind: &'static str, name: &str, limit: usize, is_well_formed: bool) -> Result<(), Error> {
+    if is_well_formed && name.len() <= limit { Ok(()) } else { Err(Error::BadName { kind, name: name.into(), limit }) }
+}
+
+fn is_label(text: &str) -> bool {
+    !text.is_empty()
+        && text.trim_matches('-') == text
+        && text.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-')
+}

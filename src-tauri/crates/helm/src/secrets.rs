@@ -1,0 +1,194 @@
+//! Masks secrets in all that a release shows.
+//!
+//! A secret is the data of a Secret, a value under a key such as `password`, a private key or a password in a URL.
+//! Once known it is masked wherever else it occurs, plain or in base64.
+
+use std::collections::HashSet;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::Value;
+
+use crate::Record;
+use crate::manifest::objects;
+
+pub const MASK: &str = "••••••••";
+/// Shorter text occurs everywhere by chance.
+const SHORTEST: usize = 4;
+/// From this length on, text is the secret even in the middle of a word.
+const UNMISTAKABLE: usize = 12;
+
+const SECRET_WORDS: [&str; 14] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "pass",
+    "pwd",
+    "secret",
+    "token",
+    "apikey",
+    "credentials",
+    "dsn",
+    "htpasswd",
+    "salt",
+    "secretkey",
+    "privatekey",
+];
+const KINDS_OF_KEY: [&str; 11] =
+    ["api", "access", "secret", "private", "license", "encryption", "signing", "master", "app", "account", "client"];
+/// As in `existingSecret`, which is a name.
+const REFERRING_WORDS: [&str; 5] = ["existing", "pull", "tls", "create", "use"];
+
+#[derive(Default)]
+pub struct Secrets {
+    finder: Option<AhoCorasick>,
+    /// All the data of the Secrets, by which a value is found to be one whatever its key.
+    stored: Vec<String>,
+}
+
+impl Secrets {
+    pub fn of(records: &[&Record]) -> Self {
+        Self::with_values(records, &Value::Null)
+    }
+
+    pub fn with_values(records: &[&Record], values: &Value) -> Self {
+        let (mut secrets, mut known) = (Self::default(), HashSet::new());
+        let holders = records.iter().flat_map(|record| objects(record, |text| text.contains("Secret")));
+        for object in holders {
+            for (key, text) in secret_data(&object.value) {
+                if is_secret_key(&key) || text.len() >= 2 * UNMISTAKABLE {
+                    known.insert(text.trim().to_owned());
+                }
+                secrets.stored.push(text);
+            }
+        }
+        for values in records.iter().map(|record| &record.config).chain([values]) {
+            secrets.visit(&mut values.clone(), &Value::Null, false, true, &mut |leaf, _| {
+                known.insert(leaf.as_str().map_or_else(|| leaf.to_string(), |text| text.trim().into()));
+            });
+        }
+        known.retain(|text| text.len() >= SHORTEST);
+        let patterns = known.iter().flat_map(|text| [BASE64_STANDARD.encode(text), text.clone()]);
+        secrets.finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(patterns).ok();
+        secrets
+    }
+
+    pub fn mask_text(&self, text: &str) -> String {
+        let Some(finder) = &self.finder else { return text.into() };
+        let mut masked = String::with_capacity(text.len());
+        finder.replace_all_with(text, &mut masked, |found, secret, masked| {
+            let in_word = text[..found.start()].ends_with(char::is_alphanumeric)
+                || text[found.end()..].starts_with(char::is_alphanumeric);
+            *masked += if in_word && secret.len() < UNMISTAKABLE { secret } else { MASK };
+            true
+        });
+        masked
+    }
+
+    /// Masks whole values, never parts, so that an editor can hand them back.
+    pub fn mask_values(&self, values: &Value) -> Value {
+        let mut masked = values.clone();
+        self.visit(&mut masked, &Value::Null, false, true, &mut |leaf, _| *leaf = MASK.into());
+        masked
+    }
+
+    /// A mask says so where it hides a change from `previous`.
+    pub(crate) fn mask_object(&self, object: &Value, previous: &Value) -> Value {
+        let mut masked = object.clone();
+        // A schema names fields such as `password` and holds no values.
+        if object["kind"] != "CustomResourceDefinition" {
+            self.visit(&mut masked, previous, false, false, &mut |leaf, previous| {
+                *leaf = if previous.is_null() || previous == leaf {
+                    MASK.into()
+                } else {
+                    format!("{MASK} (changed)").into()
+                };
+            });
+        }
+        masked
+    }
+
+    /// Calls `found` with each secret leaf, and what stands in its place in `other`.
+    fn visit(
+        &self,
+        value: &mut Value,
+        other: &Value,
+        is_secret: bool,
+        in_values: bool,
+        found: &mut dyn FnMut(&mut Value, &Value),
+    ) {
+        match value {
+            Value::Object(map) => {
+                let is_secret_object = map.get("kind").is_some_and(|kind| kind == "Secret");
+                let is_secret_variable = map.get("name").and_then(Value::as_str).is_some_and(is_secret_key);
+                for (key, item) in map {
+                    let holds_secrets = is_secret_object && matches!(key.as_str(), "data" | "stringData")
+                        || is_secret_variable && key == "value"
+                        || is_secret_key(key) && !item.is_object() && !item.is_array();
+                    self.visit(item, &other[key], is_secret || holds_secrets, in_values, found);
+                }
+            }
+            Value::Array(items) => items
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, item)| self.visit(item, &other[index], is_secret, in_values, found)),
+            Value::Number(_) if is_secret => found(value, other),
+            Value::String(text)
+                if !text.is_empty() && (is_secret || looks_secret(text) || in_values && self.is_known(text)) =>
+            {
+                found(value, other)
+            }
+            _ => {}
+        }
+    }
+
+    fn is_known(&self, text: &str) -> bool {
+        let is_stored =
+            |stored: &String| if text.len() < UNMISTAKABLE { stored == text } else { stored.contains(text) };
+        text.len() >= SHORTEST && (self.stored.iter().any(is_stored) || self.mask_text(text) != text)
+    }
+}
+
+/// The decoded data of a Secret, or of the Secrets in a List.
+fn secret_data(object: &Value) -> Vec<(String, String)> {
+    let entries = |field: &str| {
+        object[field].as_object().into_iter().flatten().filter_map(|(key, value)| Some((key.clone(), value.as_str()?)))
+    };
+    let decoded = entries("data")
+        .filter_map(|(key, value)| Some((key, String::from_utf8(BASE64_STANDARD.decode(value).ok()?).ok()?)));
+    match object["kind"] == "Secret" {
+        true => entries("stringData").map(|(key, value)| (key, value.into())).chain(decoded).collect(),
+        false => object["items"].as_array().into_iter().flatten().flat_map(secret_data).collect(),
+    }
+}
+
+fn is_secret_key(key: &str) -> bool {
+    let mut words = String::new();
+    let mut after_lower_case = false;
+    for c in key.chars() {
+        if c.is_uppercase() && after_lower_case {
+            words.push(' ');
+        }
+        after_lower_case = c.is_lowercase();
+        words.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+    }
+    match words.split_whitespace().collect::<Vec<_>>()[..] {
+        ["existing", ..] => false,
+        [.., before, "secret"] => !REFERRING_WORDS.contains(&before),
+        [.., before, "key"] => KINDS_OF_KEY.contains(&before),
+        [.., "connection", "string"] | [.., "webhook", "url"] => true,
+        [.., last] => SECRET_WORDS.contains(&last) || last.ends_with("password"),
+        [] => false,
+    }
+}
+
+fn looks_secret(text: &str) -> bool {
+    let has_password = |rest: &str| {
+        let authority = rest.split(|c: char| c == '/' || c.is_whitespace()).next().unwrap_or_default();
+        authority
+            .rsplit_once('@')
+            .and_then(|(user, _)| user.split_once(':'))
+            .is_some_and(|(_, password)| !password.starts_with('$'))
+    };
+    text.contains("PRIVATE KEY-----") || text.split("://").skip(1).any(has_password)
+}
