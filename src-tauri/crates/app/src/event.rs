@@ -1,0 +1,46 @@
+//! What the app tells its caller, unasked.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub enum Signal {
+    Stale(Event),
+    Notice(Notice),
+}
+
+/// Emitted to the window as the Tauri event `fitout`. Each says what went stale.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Event {
+    Sources,
+    Contexts,
+    Releases {
+        context: String,
+    },
+    Installs,
+    Preferences,
+    /// The tray asks the window to show something.
+    Show {
+        place: Place,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "at", rename_all = "lowercase")]
+pub enum Place {
+    Cluster {
+        id: String,
+    },
+    Install {
+        id: u32,
+    },
+    Contexts,
+    /// The quick switcher, from the global shortcut.
+    Switcher,
+}
+
+/// For a desktop notification, which a lock screen may show: it holds names and nothing else.
+pub struct Notice {
+    pub title: String,
+    pub body: String,
+}

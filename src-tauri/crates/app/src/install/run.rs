@@ -1,0 +1,216 @@
+//! Runs a reviewed install. It belongs to the app, so it goes on whatever becomes of the window.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use fitout_cluster::Workload;
+use fitout_helm::{Level, Secrets, Target};
+use jiff::Timestamp;
+use serde::Serialize;
+use tokio::sync::Notify;
+use ts_rs::TS;
+
+use super::review::Reviewed;
+use crate::{App, Event, Problem, ProblemCode, Result, lock};
+
+const WORKLOAD_POLL: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Install {
+    pub id: u32,
+    pub context: String,
+    pub namespace: String,
+    pub name: String,
+    pub chart: String,
+    pub version: String,
+    pub upgrade: bool,
+    pub state: InstallState,
+    pub started: String,
+    pub finished: Option<String>,
+    /// Helm's output so far, oldest first.
+    pub log: Vec<LogLine>,
+    pub workloads: Vec<Workload>,
+    /// When failed or cancelled: why, and the state that the release is left in.
+    pub problem: Option<Problem>,
+    /// When succeeded.
+    pub notes: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum InstallState {
+    Running,
+    Cancelling,
+    Succeeded,
+    Failed,
+    Cancelled,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct LogLine {
+    pub seconds: f64,
+    pub level: Level,
+    pub text: String,
+}
+
+impl Install {
+    pub fn is_running(&self) -> bool {
+        self.finished.is_none()
+    }
+}
+
+pub(super) struct Job {
+    install: Install,
+    cancel: Arc<Notify>,
+}
+
+impl App {
+    /// Returns the install's id at once. It is refused if anything that was reviewed has changed since.
+    pub async fn start_install(self: &Arc<Self>, review: u32, confirmation: Option<&str>) -> Result<u32> {
+        let conflict = |message: String| Problem::new(ProblemCode::Conflict, message).hint("Review it again.");
+        let reviewed = lock(&self.installs)
+            .reviews
+            .get(review)
+            .cloned()
+            .ok_or_else(|| conflict("That review is no longer open.".into()))?;
+        let Target { context, namespace, name } = reviewed.request.target.clone();
+        if self.is_production(&context)? && confirmation != Some(&context) {
+            return Err(Problem::new(ProblemCode::NeedsConfirmation, format!("“{context}” is marked production."))
+                .hint("Type its name to confirm."));
+        }
+        if self.kubeconfig.read()?.context(&context)?.connection()?.cluster
+            != reviewed.cluster.session.connection().cluster
+        {
+            return Err(conflict(format!("“{context}” has been pointed at another server since the review.")));
+        }
+        if reviewed.cluster.latest_if_any(&namespace, &name).await?.map(|record| record.release().revision)
+            != reviewed.latest_revision
+        {
+            return Err(conflict(format!("Somebody has changed “{name}” since the review.")));
+        }
+
+        let mut installs = lock(&self.installs);
+        let mut running = installs.jobs.values().map(|job| &job.install).filter(|install| install.is_running());
+        if running.any(|other| (&other.context, &other.namespace, &other.name) == (&context, &namespace, &name)) {
+            return Err(Problem::new(ProblemCode::Conflict, format!("“{name}” is already being installed."))
+                .hint("Wait for that to end."));
+        }
+        installs.last_id += 1;
+        let (id, cancel, chart) = (installs.last_id, Arc::new(Notify::new()), &reviewed.request.chart.metadata);
+        let install = Install {
+            id,
+            context,
+            namespace,
+            name,
+            chart: chart.name.clone(),
+            version: chart.version.clone(),
+            upgrade: reviewed.is_upgrade,
+            state: InstallState::Running,
+            started: Timestamp::now().to_string(),
+            finished: None,
+            log: Vec::new(),
+            workloads: Vec::new(),
+            problem: None,
+            notes: String::new(),
+        };
+        installs.jobs.insert(id, Job { install, cancel: cancel.clone() });
+        drop(installs);
+        self.stale(Event::Installs);
+        let app = self.clone();
+        tokio::spawn(async move { app.run(id, &reviewed, &cancel).await });
+        Ok(id)
+    }
+
+    pub fn installs(&self) -> Vec<Install> {
+        lock(&self.installs).jobs.values().map(|job| job.install.clone()).collect()
+    }
+
+    pub fn cancel_install(&self, id: u32) {
+        if let Some(job) = lock(&self.installs).jobs.get_mut(&id).filter(|job| job.install.is_running()) {
+            job.install.state = InstallState::Cancelling;
+            job.cancel.notify_one();
+        }
+        self.stale(Event::Installs);
+    }
+
+    /// Forgets a finished install.
+    pub fn dismiss_install(&self, id: u32) {
+        lock(&self.installs).jobs.retain(|_, job| job.install.id != id || job.install.is_running());
+        self.stale(Event::Installs);
+    }
+
+    async fn run(&self, id: u32, reviewed: &Reviewed, cancel: &Notify) {
+        let started = Instant::now();
+        let say = |level, text| {
+            self.update(id, |install| {
+                install.log.push(LogLine { seconds: started.elapsed().as_secs_f64(), level, text })
+            })
+        };
+        let helm = async {
+            Ok(self.helm().await?.install(&reviewed.request, &reviewed.secrets, cancel.notified(), say).await?)
+        };
+        let poll = async {
+            loop {
+                tokio::time::sleep(WORKLOAD_POLL).await;
+                self.look_at_workloads(id, reviewed).await;
+            }
+        };
+        let outcome: Result<()> = tokio::select! { outcome = helm => outcome, never = poll => never };
+
+        let Target { context, namespace, name } = &reviewed.request.target;
+        let (record, ()) =
+            tokio::join!(reviewed.cluster.latest_if_any(namespace, name), self.look_at_workloads(id, reviewed));
+        let verb = if reviewed.is_upgrade { "upgrade" } else { "install" };
+        let title = match &outcome {
+            Ok(()) => Some(format!("{name} is ready")),
+            Err(problem) => (problem.code != ProblemCode::Cancelled).then(|| format!("Could not {verb} {name}")),
+        };
+        self.update(id, |install| {
+            install.finished = Some(Timestamp::now().to_string());
+            let Err(mut problem) = outcome else {
+                install.state = InstallState::Succeeded;
+                install.notes = record
+                    .ok()
+                    .flatten()
+                    .map(|record| Secrets::of(&[&record]).mask_text(record.notes()))
+                    .unwrap_or_default();
+                return;
+            };
+            if let Some(trouble) = install
+                .workloads
+                .iter()
+                .find_map(|workload| workload.trouble.as_ref())
+                .filter(|_| problem.code == ProblemCode::Install)
+            {
+                problem.message += &format!(" {}.", trouble.trim_end_matches('.'));
+            }
+            problem.message += &match record.map(|record| record.map(|record| record.release())) {
+                Ok(Some(release)) if Some(release.revision) != reviewed.latest_revision => {
+                    format!(
+                        " Revision {} is recorded as {}, and the objects that it applied stay.",
+                        release.revision, release.status
+                    )
+                }
+                Ok(_) => " Helm recorded no new revision.".into(),
+                Err(_) => " The cluster did not say what state the release is in.".into(),
+            };
+            install.state =
+                if problem.code == ProblemCode::Cancelled { InstallState::Cancelled } else { InstallState::Failed };
+            install.problem = Some(problem);
+        });
+        title.inspect(|title| self.notify(title.clone(), format!("In {namespace} on {context}")));
+    }
+
+    async fn look_at_workloads(&self, id: u32, reviewed: &Reviewed) {
+        let Ok(mut workloads) = reviewed.cluster.session.workloads(reviewed.workloads.clone()).await else { return };
+        for trouble in workloads.iter_mut().filter_map(|workload| workload.trouble.as_mut()) {
+            *trouble = reviewed.secrets.mask_text(trouble);
+        }
+        self.update(id, |install| install.workloads = workloads);
+    }
+
+    fn update(&self, id: u32, change: impl FnOnce(&mut Install)) {
+        lock(&self.installs).jobs.get_mut(&id).map(|job| change(&mut job.install));
+        self.stale(Event::Installs);
+    }
+}

@@ -1,0 +1,114 @@
+//! The operations, events and errors that window, tray and CLI share. Each of the three only translates and calls.
+
+mod charts;
+mod connect;
+mod contexts;
+mod event;
+mod install;
+mod preferences;
+mod problem;
+mod recent;
+mod releases;
+mod settings;
+mod shell;
+mod sources;
+mod timed_return;
+pub mod wire;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use connect::{ConnectOptions, ConnectPlan};
+pub use contexts::{Clutter, Context, Contexts, EntryKind};
+pub use event::{Event, Notice, Place, Signal};
+pub use fitout_cluster::{Prompts, Workload};
+pub use fitout_helm::{Change, ChartRef, Level, MASK, Release, ReleaseStatus};
+use fitout_kubeconfig::Store;
+pub use fitout_platform::autostart::TRAY_FLAG;
+pub use fitout_platform::folders::moved_fitout_home;
+use fitout_platform::{folders, watch};
+pub use fitout_terraform::{ChangeKind, Provider};
+pub use install::{Install, InstallRequest, InstallState, Overrides, Review};
+pub use preferences::Preferences;
+pub use problem::{Problem, ProblemCode, Result};
+pub use releases::ReleaseDetail;
+pub use sources::{FoundCluster, Scan, Source, WatchEvent};
+pub use timed_return::ReturnOffer;
+
+pub struct App {
+    kubeconfig: Store,
+    settings: settings::Store,
+    prompts: Prompts,
+    listener: Box<dyn Fn(Signal) + Send + Sync>,
+    sources: Mutex<sources::Watched>,
+    clusters: releases::OpenClusters,
+    charts: charts::OpenCharts,
+    installs: Mutex<install::Installs>,
+    timed_return: Mutex<Option<timed_return::Timer>>,
+    desktop: Mutex<preferences::Desktop>,
+}
+
+impl App {
+    /// Reads nothing yet. `kubeconfig` replaces the files that kubectl would use.
+    pub fn new(
+        kubeconfig: Option<PathBuf>,
+        prompts: Prompts,
+        listener: impl Fn(Signal) + Send + Sync + 'static,
+    ) -> Result<Arc<Self>> {
+        let home = folders::fitout().map_err(|cause| {
+            Problem::new(ProblemCode::Settings, format!("Fitout has no folder for its settings: {cause}."))
+                .hint("Set FITOUT_HOME.")
+        })?;
+        Ok(Arc::new(Self {
+            kubeconfig: Store::new(
+                &kubeconfig.map_or_else(folders::kubeconfigs, |file| vec![file]),
+                home.join("history"),
+            ),
+            settings: settings::Store::new(home),
+            prompts,
+            listener: Box::new(listener),
+            sources: Mutex::default(),
+            clusters: Default::default(),
+            charts: Default::default(),
+            installs: Mutex::default(),
+            timed_return: Mutex::default(),
+            desktop: Mutex::default(),
+        }))
+    }
+
+    /// Starts following the sources, the kubeconfig and the settings. It contacts nothing.
+    pub fn follow_files(self: &Arc<Self>) {
+        self.start_watching_sources();
+        let app = Arc::downgrade(self);
+        let files = self.kubeconfig.files().iter().cloned().chain([self.settings.file()]).collect();
+        watch::follow_files(files, move || app.upgrade().inspect(|app| app.files_changed()).is_some());
+    }
+
+    /// For a caller about to exit: makes a timed return now, and removes fetched charts from the disk.
+    pub fn clean_up(&self) {
+        self.return_if_due(jiff::Timestamp::MAX);
+        *lock(&self.installs) = Default::default();
+        self.charts.clear();
+    }
+
+    /// Tells the caller to read the kubeconfig and the settings again.
+    pub fn files_changed(&self) {
+        self.sync_roots();
+        self.return_if_due(jiff::Timestamp::now());
+        self.stale(Event::Contexts);
+        self.stale(Event::Sources);
+    }
+
+    fn stale(&self, event: Event) {
+        (self.listener)(Signal::Stale(event));
+    }
+
+    fn notify(&self, title: String, body: String) {
+        (self.listener)(Signal::Notice(Notice { title, body }));
+    }
+}
+
+/// No holder of these locks leaves its data half-changed, so a panic elsewhere need not spread.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,67 @@
+//! The desktop app's options, and what only its shell can know.
+
+use fitout_platform::autostart;
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::{App, Event, Problem, ProblemCode, Result, lock};
+
+#[derive(Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Preferences {
+    pub start_at_login: bool,
+    /// Opens the quick switcher from any application, such as `Control+Alt+KeyK`.
+    pub shortcut: Option<String>,
+    /// Why the system did not give Fitout that shortcut.
+    pub shortcut_problem: Option<Problem>,
+}
+
+#[derive(Default)]
+pub(crate) struct Desktop {
+    shortcut_problem: Option<Problem>,
+    has_unsaved: bool,
+}
+
+impl App {
+    pub fn preferences(&self) -> Result<Preferences> {
+        let shortcut_problem = lock(&self.desktop).shortcut_problem.clone();
+        Ok(Preferences {
+            start_at_login: autostart::is_enabled(),
+            shortcut: self.settings.read()?.shortcut,
+            shortcut_problem,
+        })
+    }
+
+    pub fn set_start_at_login(&self, enabled: bool) -> Result<()> {
+        autostart::set(enabled).map_err(|cause| {
+            Problem::new(ProblemCode::Settings, format!("Cannot change what starts at login: {cause}."))
+        })?;
+        self.stale(Event::Preferences);
+        Ok(())
+    }
+
+    pub fn set_shortcut(&self, shortcut: Option<String>) -> Result<()> {
+        self.settings.update(|settings| settings.shortcut = shortcut)?;
+        self.stale(Event::Preferences);
+        Ok(())
+    }
+
+    /// `refusal` is the system's reason, if it gave one.
+    pub fn shortcut_was_registered(&self, refusal: Option<String>) {
+        let problem = refusal.map(|detail| {
+            let problem = Problem::new(ProblemCode::Settings, "The system did not give Fitout this shortcut.");
+            Problem { detail: Some(detail), ..problem.hint("Choose one that no other application uses.") }
+        });
+        lock(&self.desktop).shortcut_problem = problem;
+        self.stale(Event::Preferences);
+    }
+
+    /// The window holds a draft that exists nowhere else, so closing it must only hide it.
+    pub fn set_unsaved(&self, unsaved: bool) {
+        lock(&self.desktop).has_unsaved = unsaved;
+    }
+
+    pub fn has_unsaved(&self) -> bool {
+        lock(&self.desktop).has_unsaved
+    }
+}

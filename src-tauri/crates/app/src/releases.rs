@@ -1,0 +1,174 @@
+//! The clusters that the user has opened, and their releases. Each operation names its context.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use fitout_cluster::{Session, Workload};
+use fitout_helm::{Release, Releases, Secrets, values};
+use serde::Serialize;
+use tokio::task::JoinHandle;
+use ts_rs::TS;
+
+use crate::{App, Event, ProblemCode, Result, lock};
+
+#[derive(Debug, Serialize, TS)]
+pub struct ServerInfo {
+    pub version: String,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ReleaseDetail {
+    pub release: Release,
+    pub notes: String,
+    /// The user's overrides, as YAML; empty if there are none.
+    pub values: String,
+    /// The chart's defaults with the overrides applied.
+    pub all_values: String,
+    pub manifest: String,
+    /// Whether it holds secrets. They read `••••••••` unless `reveal` was asked.
+    pub has_secrets: bool,
+}
+
+/// Locked while its client is being built, so that requests made at once run the sign-in plugin once.
+type Slot = Arc<tokio::sync::Mutex<Option<Arc<Releases>>>>;
+
+#[derive(Default)]
+pub(crate) struct OpenClusters {
+    slots: Mutex<HashMap<String, Slot>>,
+    in_view: Mutex<InView>,
+    namespaces: Mutex<HashMap<String, Vec<String>>>,
+}
+
+/// The one context whose releases are followed.
+#[derive(Default)]
+struct InView {
+    context: Option<String>,
+    follower: Option<Follower>,
+}
+
+struct Follower(Arc<Releases>, JoinHandle<()>);
+
+impl Drop for Follower {
+    fn drop(&mut self) {
+        self.1.abort();
+    }
+}
+
+impl App {
+    pub(crate) async fn cluster(&self, context: &str) -> Result<Arc<Releases>> {
+        let connection = self.kubeconfig.read()?.context(context)?.connection()?;
+        let slot = lock(&self.clusters.slots).entry(context.into()).or_default().clone();
+        let mut slot = slot.lock().await;
+        if let Some(open) =
+            slot.as_ref().filter(|open| *open.session.connection() == connection && open.session.is_valid())
+        {
+            return Ok(open.clone());
+        }
+        Ok(slot.insert(Arc::new(Releases::new(Session::open(context, connection, self.prompts).await?))).clone())
+    }
+
+    pub async fn server_info(&self, context: &str) -> Result<ServerInfo> {
+        Ok(ServerInfo { version: self.cluster(context).await?.session.version().await? })
+    }
+
+    pub async fn namespaces(&self, context: &str) -> Result<Vec<String>> {
+        let namespaces = self.cluster(context).await?.session.namespaces().await?;
+        if lock(&self.clusters.namespaces).insert(context.into(), namespaces.clone()).as_ref() != Some(&namespaces) {
+            self.stale(Event::Contexts);
+        }
+        Ok(namespaces)
+    }
+
+    /// As last listed. The tray shows these, since it asks no cluster by itself.
+    pub fn known_namespaces(&self, context: &str) -> Vec<String> {
+        lock(&self.clusters.namespaces).get(context).cloned().unwrap_or_default()
+    }
+
+    pub async fn releases(&self, context: &str, namespace: Option<&str>) -> Result<Vec<Release>> {
+        let listed: Result<_> = self.cluster(context).await?.list(namespace).await.map_err(Into::into);
+        if listed.as_ref().is_err_and(|problem| problem.code == ProblemCode::Unauthorized) {
+            // The next try must not reuse the refused token.
+            lock(&self.clusters.slots).remove(context);
+        }
+        listed
+    }
+
+    /// Lists them, and reports their changes until another context is followed or this one is left.
+    pub async fn follow_releases(self: &Arc<Self>, context: &str) -> Result<Vec<Release>> {
+        lock(&self.clusters.in_view).context = Some(context.into());
+        let cluster = self.cluster(context).await?;
+        {
+            let mut in_view = lock(&self.clusters.in_view);
+            let is_followed = in_view
+                .follower
+                .as_ref()
+                .is_some_and(|Follower(followed, task)| Arc::ptr_eq(followed, &cluster) && !task.is_finished());
+            if !is_followed && in_view.context.as_deref() == Some(context) {
+                let (app, followed, event) =
+                    (self.clone(), cluster.clone(), Event::Releases { context: context.into() });
+                let task = tokio::spawn(async move { followed.follow(|| app.stale(event.clone())).await });
+                in_view.follower = Some(Follower(cluster, task));
+            }
+        }
+        self.releases(context, None).await
+    }
+
+    /// With no context named, whichever is being followed.
+    pub fn leave_cluster(&self, context: Option<&str>) {
+        let mut in_view = lock(&self.clusters.in_view);
+        if context.is_none() || in_view.context.as_deref() == context {
+            *in_view = InView::default();
+            lock(&self.clusters.slots).retain(|open, _| context.is_some_and(|left| left != open));
+        }
+    }
+
+    pub async fn release(
+        &self,
+        context: &str,
+        namespace: &str,
+        name: &str,
+        revision: Option<u32>,
+        reveal: bool,
+    ) -> Result<ReleaseDetail> {
+        let record = self.cluster(context).await?.record(namespace, name, revision).await?;
+        let (secrets, all_values, release) = (Secrets::of(&[&record]), record.all_values(), record.release());
+        let masked = ReleaseDetail {
+            release: Release { description: secrets.mask_text(&release.description), ..release.clone() },
+            notes: secrets.mask_text(record.notes()),
+            values: values::to_text(&secrets.mask_values(&record.config)),
+            all_values: values::to_text(&secrets.mask_values(&all_values)),
+            manifest: record.masked_manifest(&secrets),
+            has_secrets: false,
+        };
+        let has_secrets =
+            [&masked.notes, &masked.all_values, &masked.manifest].iter().any(|text| text.contains(fitout_helm::MASK));
+        if !reveal {
+            return Ok(ReleaseDetail { has_secrets, ..masked });
+        }
+        let (values, all_values) = (values::to_text(&record.config), values::to_text(&all_values));
+        Ok(ReleaseDetail {
+            release,
+            notes: record.notes().into(),
+            values,
+            all_values,
+            manifest: record.manifest,
+            has_secrets,
+        })
+    }
+
+    pub async fn release_history(&self, context: &str, namespace: &str, name: &str) -> Result<Vec<Release>> {
+        Ok(self.cluster(context).await?.history(namespace, name).await?)
+    }
+
+    pub async fn release_workloads(&self, context: &str, namespace: &str, name: &str) -> Result<Vec<Workload>> {
+        let cluster = self.cluster(context).await?;
+        let workloads = cluster.record(namespace, name, None).await?.workloads(false);
+        Ok(cluster.session.workloads(workloads).await?)
+    }
+
+    /// Where a command goes when it names no namespace.
+    pub fn default_namespace(&self, context: &str) -> Result<String> {
+        Ok(self.kubeconfig.read()?.context(context)?.namespace().unwrap_or("default").into())
+    }
+}

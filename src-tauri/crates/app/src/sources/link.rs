@@ -1,0 +1,66 @@
+//! Which context Fitout made from which cluster.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use fitout_kubeconfig::{Kubeconfig, Origin};
+use fitout_terraform::{Found, Snapshot};
+
+pub struct Link<'a> {
+    pub context: &'a str,
+    pub origin: Origin,
+    server: Option<&'a str>,
+}
+
+impl Link<'_> {
+    /// A cluster keeps its address when it is re-created, and its server when Terraform moves it. One with another
+    /// name or cloud id is another cluster, which a context must never slide over to.
+    fn leads_to(&self, found: Found) -> bool {
+        let (origin, cluster) = (&self.origin, found.cluster);
+        origin.name == cluster.name
+            && origin.id.as_ref().zip(cluster.cloud_id.as_ref()).is_none_or(|(then, now)| then == now)
+            && (origin.address == cluster.address || self.server == cluster.server())
+    }
+
+    pub fn is_destroyed_in(&self, snapshot: &Snapshot) -> bool {
+        let state = Path::new(&self.origin.state);
+        snapshot
+            .settled_clusters(state)
+            .is_some_and(|clusters| !clusters.iter().any(|cluster| self.leads_to(Found { state, cluster })))
+    }
+}
+
+/// By state file.
+pub struct Links<'a>(HashMap<String, Vec<Link<'a>>>);
+
+impl<'a> Links<'a> {
+    pub fn new(config: &'a Kubeconfig) -> Self {
+        let mut links: HashMap<_, Vec<_>> = HashMap::new();
+        for (context, origin) in config.contexts().iter().filter_map(|context| Some((context, context.origin()?))) {
+            links.entry(origin.state.clone()).or_default().push(Link {
+                context: context.name,
+                server: context.server(),
+                origin,
+            });
+        }
+        Self(links)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Link<'a>> {
+        self.0.values().flatten()
+    }
+
+    pub fn to(&self, found: Found) -> impl Iterator<Item = &Link<'a>> {
+        self.0.get(&*found.state.to_string_lossy()).into_iter().flatten().filter(move |link| link.leads_to(found))
+    }
+}
+
+pub fn origin_of(Found { state, cluster }: Found, admin: bool) -> Origin {
+    Origin {
+        state: state.to_string_lossy().into(),
+        address: cluster.address.clone(),
+        name: cluster.name.clone(),
+        id: cluster.cloud_id.clone(),
+        admin,
+    }
+}

@@ -1,0 +1,112 @@
+//! `contexts`, `use`, `import`, `undo` and `shell`.
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use fitout_app::{App, Context, Problem, ProblemCode, Result};
+
+use crate::args::{ContextAction, Format};
+use crate::output::{self, word};
+
+pub fn list(app: &App, format: Format) -> ExitCode {
+    let listed = app.contexts(&app.scan_origins());
+    let row = |context: &Context| {
+        let marks = [(context.production, "production"), (context.gone, "cluster destroyed")];
+        let notes: Vec<_> = marks.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
+        let [namespace, server] =
+            [&context.namespace, &context.server].map(|text| text.clone().unwrap_or_else(|| "-".into()));
+        [format!("{} {}", if context.current { '*' } else { ' ' }, context.name), namespace, server, notes.join(", ")]
+    };
+    if format.json {
+        output::json(&listed.contexts);
+    } else if listed.problems.is_empty() || !listed.contexts.is_empty() {
+        output::table(
+            ["  NAME", "NAMESPACE", "SERVER", ""],
+            listed.contexts.iter().map(row),
+            "No contexts. `fitout connect` adds one.",
+        );
+    }
+    output::problems(&listed.problems, format.json)
+}
+
+pub fn edit(app: &App, action: ContextAction) -> Result<()> {
+    let done = match action {
+        ContextAction::Rename { name, new_name } => {
+            app.rename_context(&name, &new_name).map(|()| format!("Renamed {name} to {new_name}."))?
+        }
+        ContextAction::Remove { names } => {
+            app.remove_contexts(&names).map(|()| format!("Removed {}.", names.join(", ")))?
+        }
+        ContextAction::Namespace { name, namespace: None } => crate::block_on(app.namespaces(&name))?.join("\n"),
+        ContextAction::Namespace { name, namespace: Some(namespace) } => {
+            app.set_namespace(&name, &namespace)?;
+            format!("{name} now uses the namespace {}.", app.default_namespace(&name)?)
+        }
+        ContextAction::Production { name, off } => {
+            app.set_production(&name, !off)?;
+            format!("{name} is {} as production.", if off { "no longer marked" } else { "marked" })
+        }
+        ContextAction::Export { name, output: None } => app.export_context(&name)?,
+        ContextAction::Export { name, output: Some(file) } => {
+            app.export_context_to(&name, &file).map(|()| format!("Wrote {}.", file.display()))?
+        }
+        ContextAction::Tidy { remove, format } => return tidy(app, remove, format),
+    };
+    output::result(&done);
+    Ok(())
+}
+
+fn tidy(app: &App, remove: bool, format: Format) -> Result<()> {
+    let clutter = app.clutter(&app.scan_origins())?;
+    if format.json {
+        output::json(&clutter);
+    } else {
+        let rows = clutter.iter().map(|entry| [word(entry.kind), entry.name.clone(), entry.reason.clone()]);
+        output::table(["KIND", "NAME", "REASON"], rows, "There is nothing to tidy.");
+    }
+    match remove {
+        _ if clutter.is_empty() => {}
+        true => app.tidy(&clutter).map(|()| output::progress("Removed these. `fitout undo` brings them back."))?,
+        false => output::progress("Run again with --remove to remove these."),
+    }
+    Ok(())
+}
+
+pub fn switch(app: &App, name: &str) -> Result<()> {
+    let name = if name == "-" { app.use_previous_context()? } else { app.use_context(name).map(|()| name.into())? };
+    let warning = if app.is_production(&name).unwrap_or(false) { ", which is production" } else { "" };
+    output::result(&format!("Switched to {name}{warning}."));
+    Ok(())
+}
+
+pub fn import(app: &App, file: &Path) -> Result<()> {
+    let names = app.import_file(file)?;
+    output::result(&if names.is_empty() {
+        "Your kubeconfig has all of these already.".into()
+    } else {
+        format!("Imported {}.", names.join(", "))
+    });
+    Ok(())
+}
+
+pub fn undo(app: &App, skip: bool) -> Result<()> {
+    output::result(&if skip { format!("Skipped: {}.", app.skip_undo()?) } else { format!("Undone: {}.", app.undo()?) });
+    Ok(())
+}
+
+pub async fn shell(app: &Arc<App>, name: String) -> Result<ExitCode> {
+    let (app, name) = (app.clone(), app.resolve_context(Some(&name))?);
+    output::progress(&format!("This shell is pinned to {name}. `exit` leaves it."));
+    // Ctrl-C belongs to the shell, and listening for it keeps it from ending this process.
+    tokio::spawn(tokio::signal::ctrl_c());
+    let ended = tokio::task::spawn_blocking(move || app.run_shell(&name)).await;
+    let (status, kept) = ended.map_err(|cause| Problem::new(ProblemCode::Internal, cause))??;
+    if let Some(file) = kept {
+        output::progress(&format!(
+            "Clusters were added in that shell. To keep them, run `fitout import` on {}",
+            file.display()
+        ));
+    }
+    Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+}

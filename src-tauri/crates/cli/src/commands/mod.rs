@@ -1,0 +1,4 @@
+pub mod clusters;
+pub mod contexts;
+pub mod install;
+pub mod releases;

@@ -1,0 +1,52 @@
+//! `fitout`: the command line. Results go to stdout, progress and errors to stderr.
+
+mod args;
+mod commands;
+mod output;
+mod prompt;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use args::{Cli, Command};
+use clap::Parser;
+use commands::{clusters, contexts, install, releases};
+use fitout_app::{App, Problem, ProblemCode, Prompts, Result};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let json = cli.command.prints_json();
+    run(cli).unwrap_or_else(|problem| output::problems(&[problem], json))
+}
+
+fn run(Cli { kubeconfig, command }: Cli) -> Result<ExitCode> {
+    let prompts = if io::stdin().is_terminal() { Prompts::OnTerminal } else { Prompts::Never };
+    let app = &App::new(kubeconfig, prompts, drop)?;
+    match command {
+        Command::Clusters { paths, format } => return clusters::list(app, &paths, format),
+        Command::Watch { paths, format } => clusters::watch(app, &paths, format)?,
+        Command::Sources { action, format } => clusters::sources(app, action, format)?,
+        Command::Kubeconfig(cluster) => clusters::kubeconfig(app, &cluster)?,
+        Command::Connect { cluster, make_current } => clusters::connect(app, &cluster, make_current)?,
+        Command::Contexts { action: None, format } => return Ok(contexts::list(app, format)),
+        Command::Contexts { action: Some(action), .. } => contexts::edit(app, action)?,
+        Command::Use { name } => contexts::switch(app, &name)?,
+        Command::Import { file } => contexts::import(app, &file)?,
+        Command::Undo { skip } => contexts::undo(app, skip)?,
+        Command::Shell { name } => return block_on(contexts::shell(app, name)),
+        Command::Install(args) => block_on(install::run(app, args))?,
+        Command::Releases { target, format } => block_on(releases::list(app, &target, format))?,
+        Command::Release(view) => block_on(releases::show(app, view))?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Only commands that need a runtime start one.
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(|cause| Problem::new(ProblemCode::Internal, format!("Cannot start: {cause}.")))?;
+    let result = runtime.block_on(work);
+    // A prompt or a sign-in plugin may still be waiting for input.
+    runtime.shutdown_background();
+    result
+}

@@ -1,0 +1,97 @@
+//! All that the CLI prints. Names, notes and errors come from outside, so no control character gets through.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use fitout_app::Problem;
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+/// False once nobody reads the output, as after `| head`.
+pub fn result(text: &str) -> bool {
+    text.is_empty() || writeln!(io::stdout(), "{}", harmless(text.strip_suffix('\n').unwrap_or(text))).is_ok()
+}
+
+pub fn progress(text: &str) {
+    writeln!(io::stderr(), "{}", harmless(text)).ok();
+}
+
+pub fn question(text: &str) {
+    write!(io::stderr(), "{}", harmless(text)).ok();
+}
+
+pub fn json(value: &impl Serialize) {
+    result(&escaped(&serde_json::to_string_pretty(value).unwrap_or_default()));
+}
+
+pub fn json_line(value: &impl Serialize) -> String {
+    escaped(&serde_json::to_string(value).unwrap_or_default())
+}
+
+/// The word that JSON uses for a variant.
+pub fn word(value: impl Serialize) -> String {
+    serde_json::to_value(value).ok().and_then(|value| value.as_str().map(Into::into)).unwrap_or_default()
+}
+
+/// With no rows, says `empty` on stderr instead.
+pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>, empty: &str) {
+    let mut rows = rows.into_iter().peekable();
+    match rows.peek() {
+        None => progress(empty),
+        Some(_) => _ = result(&columns([header.map(String::from)].into_iter().chain(rows))),
+    }
+}
+
+pub fn columns<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows: Vec<_> = rows.into_iter().map(|row| row.map(|cell| harmless(&cell.replace(['\n', '\t'], " ")))).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells =
+            row.iter().zip(widths).map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - cell.width())));
+        cells.collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+pub fn problems(problems: &[Problem], json: bool) -> ExitCode {
+    for problem in problems {
+        progress(&if json { json_line(problem) } else { describe("error", problem) });
+    }
+    if problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+pub fn describe(severity: &str, problem: &Problem) -> String {
+    // A detail earns its lines where the message had to cut it short, or leaves it out.
+    let adds_something = |detail: &&String| {
+        problem.message.contains('…')
+            || !detail.starts_with("Error: ")
+                && !problem.message.contains(detail.rsplit(": ").next().unwrap_or_default())
+    };
+    let detail = problem
+        .detail
+        .iter()
+        .filter(adds_something)
+        .flat_map(|detail| detail.lines())
+        .map(|line| format!("\n  | {line}"));
+    let hint = problem.hint.iter().map(|hint| format!("\nhint: {}", hint.replace('\n', "\n  ")));
+    format!("{severity}: {}{}", problem.message.replace('\n', "\n  "), detail.chain(hint).collect::<String>())
+}
+
+fn is_harmful(c: char) -> bool {
+    c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn harmless(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(is_harmful, "\u{fffd}")
+}
+
+/// JSON leaves some control characters raw.
+fn escaped(json: &str) -> String {
+    json.split_inclusive(is_harmful).fold(String::new(), |text, part| {
+        match part.chars().next_back().filter(|&c| is_harmful(c)) {
+            Some(c) => text + &part[..part.len() - c.len_utf8()] + &format!("\\u{:04x}", u32::from(c)),
+            None => text + part,
+        }
+    })
+}

@@ -1,0 +1,353 @@
+// Written by `cargo xtask codegen` from the Rust types.
+
+export type AuthKind = "client-cert" | "token" | "entra" | "gcp" | "aws-iam" | "exec";
+
+export type Change = "delete" | "update" | "create" | "unchanged";
+
+/**
+ * A chart that has been fetched once; the review and the install use that same archive.
+ */
+export type Chart = { id: number, name: string, version: string, appVersion: string | null, description: string, deprecated: boolean,
+/**
+ * Markdown from outside: never trusted.
+ */
+readme: string,
+/**
+ * Its `values.yaml`, with comments.
+ */
+defaultValues: string, };
+
+/**
+ * As on Helm's command line: a folder, an archive, `repo/name`, `oci://…` or a URL; or a name with `repo`.
+ */
+export type ChartRef = { chart: string,
+/**
+ * A repository's name or URL.
+ */
+repo: string | null, version: string | null, };
+
+/**
+ * An entry that cannot work or adds nothing.
+ */
+export type Clutter = { kind: EntryKind, name: string, reason: string, };
+
+/**
+ * What Connect would write. Nothing is contacted to work it out.
+ */
+export type ConnectPlan = { context: string, file: string,
+/**
+ * True if it refreshes a context that Fitout made earlier.
+ */
+refreshes: boolean,
+/**
+ * How the context signs in, in a sentence.
+ */
+signIn: string,
+/**
+ * Commands or local files that state names and that Fitout does not know. Connect needs `approved` to equal this.
+ */
+needsApproval: Array<string>,
+/**
+ * Such as a sign-in plugin that is not installed.
+ */
+warnings: Array<Problem>, };
+
+export type Context = { name: string, current: boolean, server: string | null, namespace: string | null,
+/**
+ * The kubeconfig file that defines it.
+ */
+file: string,
+/**
+ * How it signs in: "Client certificate", "Token", "Runs aws".
+ */
+signIn: string, production: boolean,
+/**
+ * Not marked, but its name or its cluster's tags suggest production.
+ */
+looksLikeProduction: boolean,
+/**
+ * The `FoundCluster.id` that it was made from.
+ */
+cluster: string | null,
+/**
+ * Fitout made it, and Terraform has since destroyed its cluster.
+ */
+gone: boolean, };
+
+export type Contexts = { contexts: Array<Context>,
+/**
+ * Kubeconfig files that could not be read.
+ */
+problems: Array<Problem>,
+/**
+ * What `undo` would take back, such as "Switch to prod-eu".
+ */
+undo: string | null, returnOffer: ReturnOffer | null, };
+
+export type EntryKind = "context" | "cluster" | "user";
+
+/**
+ * Emitted to the window as the Tauri event `fitout`. Each says what went stale.
+ */
+export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "installs" } | { "type": "preferences" } | { "type": "show", place: Place, };
+
+export type FoundCluster = { id: string, name: string, provider: Provider, location: string | null,
+/**
+ * Kubernetes version, as state has it.
+ */
+version: string | null, server: string | null, auth: AuthKind,
+/**
+ * Terraform address, such as `module.eks.aws_eks_cluster.this[0]`.
+ */
+address: string,
+/**
+ * The state file.
+ */
+source: string, workspace: string | null, tainted: boolean,
+/**
+ * What state lacks before it can be connected, such as "CA certificate".
+ */
+missing: Array<string>,
+/**
+ * Whether state also holds admin credentials, which Connect uses only on request.
+ */
+hasAdmin: boolean,
+/**
+ * Appeared while Fitout was running, and not connected yet.
+ */
+isNew: boolean,
+/**
+ * The kubeconfig context that Fitout made for it.
+ */
+context: string | null, };
+
+export type Install = { id: number, context: string, namespace: string, name: string, chart: string, version: string, upgrade: boolean, state: InstallState, started: string, finished: string | null,
+/**
+ * Helm's output so far, oldest first.
+ */
+log: Array<LogLine>, workloads: Array<Workload>,
+/**
+ * When failed or cancelled: why, and the state that the release is left in.
+ */
+problem: Problem | null,
+/**
+ * When succeeded.
+ */
+notes: string, };
+
+export type InstallRequest = { context: string, namespace: string, name: string, chart: number,
+/**
+ * The whole set of overrides, as YAML. A `••••••••` left in it keeps the installed release's secret.
+ */
+values: string, };
+
+export type InstallState = "running" | "cancelling" | "succeeded" | "failed" | "cancelled";
+
+export type Level = "info" | "warning" | "error";
+
+export type ListedChart = { name: string, description: string, deprecated: boolean,
+/**
+ * Newest first.
+ */
+versions: Array<string>,
+/**
+ * The newest that is no prerelease.
+ */
+latest: string, };
+
+export type LocalChart = { name: string, path: string, version: string, description: string, };
+
+export type LogLine = { seconds: number, level: Level, text: string, };
+
+export type ObjectChange = { kind: string, name: string, namespace: string | null, change: Change,
+/**
+ * Helm hook events, such as `pre-install`; empty for ordinary objects.
+ */
+hooks: Array<string>,
+/**
+ * YAML with secrets masked; empty where the object is absent.
+ */
+before: string, after: string, };
+
+export type Place = { "at": "cluster", id: string, } | { "at": "install", id: number, } | { "at": "contexts" } | { "at": "switcher" };
+
+export type Preferences = { startAtLogin: boolean,
+/**
+ * Opens the quick switcher from any application, such as `Control+Alt+KeyK`.
+ */
+shortcut: string | null,
+/**
+ * Why the system did not give Fitout that shortcut.
+ */
+shortcutProblem: Problem | null, };
+
+export type Problem = { code: ProblemCode,
+/**
+ * What happened and why, in a sentence or two.
+ */
+message: string,
+/**
+ * What to do next.
+ */
+hint: string | null,
+/**
+ * Another program's own words, for those who want them.
+ */
+detail: string | null,
+/**
+ * The line of the text being edited that is at fault, from 1.
+ */
+line: number | null, };
+
+export type ProblemCode = "state" | "source" | "settings" | "kubeconfig" | "incomplete" | "needs-approval" | "needs-confirmation" | "unreachable" | "unauthorized" | "forbidden" | "not-found" | "helm-missing" | "chart" | "values" | "install" | "conflict" | "cancelled" | "invalid" | "internal";
+
+export type Provider = "aks" | "gke" | "eks" | "other";
+
+/**
+ * One revision of a release, in brief.
+ */
+export type Release = { name: string, namespace: string, revision: number, status: ReleaseStatus, chart: string, version: string, appVersion: string | null,
+/**
+ * RFC 3339.
+ */
+updated: string | null,
+/**
+ * Helm's word on this revision, such as "Install complete" or why it failed.
+ */
+description: string,
+/**
+ * Why its record could not be decoded; `chart` and `version` are then empty.
+ */
+unreadable: string | null, };
+
+export type ReleaseDetail = { release: Release, notes: string,
+/**
+ * The user's overrides, as YAML; empty if there are none.
+ */
+values: string,
+/**
+ * The chart's defaults with the overrides applied.
+ */
+allValues: string, manifest: string,
+/**
+ * Whether it holds secrets. They read `••••••••` unless `reveal` was asked.
+ */
+hasSecrets: boolean, };
+
+/**
+ * In order of urgency.
+ */
+export type ReleaseStatus = "pending-install" | "pending-upgrade" | "pending-rollback" | "uninstalling" | "failed" | "unknown" | "deployed" | "superseded" | "uninstalled";
+
+export type Repository = { name: string, url: string, };
+
+/**
+ * The current context is production, and Fitout switched to it from one that is not.
+ */
+export type ReturnOffer = { to: string,
+/**
+ * When the return will be made, once `return_in` has been asked. RFC 3339.
+ */
+at: string | null, };
+
+export type Review = { id: number, context: string, server: string, namespace: string, name: string, chart: string, version: string,
+/**
+ * The revision that this upgrades; null for a first install.
+ */
+upgrades: Release | null, createsNamespace: boolean, objects: Array<ObjectChange>, warnings: Array<string>,
+/**
+ * The equivalent Helm command.
+ */
+command: string,
+/**
+ * The context is production: `start_install` needs its name typed as `confirmation`.
+ */
+production: boolean, };
+
+export type Run = {
+/**
+ * Such as `apply` or `plan`.
+ */
+operation: string, who: string,
+/**
+ * RFC 3339.
+ */
+since: string, };
+
+export type ServerInfo = { version: string, };
+
+/**
+ * A folder or state file that the user added.
+ */
+export type Source = { path: string,
+/**
+ * Its last one or two path components, such as `infra/prod`.
+ */
+label: string,
+/**
+ * False until it has been read once.
+ */
+scanned: boolean,
+/**
+ * How many state files it holds. Zero: Terraform has not applied anything here yet.
+ */
+states: number, clusters: Array<FoundCluster>,
+/**
+ * Terraform runs that hold a lock here now.
+ */
+runs: Array<Run>,
+/**
+ * Unreadable states, or the folder being gone. Clusters from the last good read stay listed.
+ */
+problems: Array<Problem>, };
+
+export type Workload = { kind: string, name: string, namespace: string, ready: number, wanted: number,
+/**
+ * Why it is not ready, such as "Pod api-5d9: ImagePullBackOff: …".
+ */
+trouble: string | null, };
+
+/** `invoke("call", { command, request })` resolves to `response` or rejects with a `Problem`. */
+export type Commands = {
+  sources: { request: Record<string, never>; response: Array<Source> };
+  add_source: { request: { path: string }; response: string };
+  remove_source: { request: { path: string }; response: null };
+  plan_connect: { request: { cluster: string; admin: boolean }; response: ConnectPlan };
+  connect: { request: { cluster: string; admin: boolean; makeCurrent: boolean; approved: Array<string> }; response: string };
+  contexts: { request: Record<string, never>; response: Contexts };
+  use_context: { request: { name: string }; response: null };
+  rename_context: { request: { name: string; to: string }; response: null };
+  set_namespace: { request: { name: string; namespace: string }; response: null };
+  remove_contexts: { request: { names: Array<string> }; response: null };
+  set_production: { request: { name: string; production: boolean }; response: null };
+  import_file: { request: { path: string }; response: Array<string> };
+  import_text: { request: { text: string }; response: Array<string> };
+  export_context: { request: { name: string; path: string }; response: null };
+  clutter: { request: Record<string, never>; response: Array<Clutter> };
+  tidy: { request: { entries: Array<Clutter> }; response: null };
+  undo: { request: Record<string, never>; response: string };
+  open_terminal: { request: { name: string }; response: null };
+  return_in: { request: { minutes: number }; response: null };
+  cancel_return: { request: Record<string, never>; response: null };
+  preferences: { request: Record<string, never>; response: Preferences };
+  set_start_at_login: { request: { enabled: boolean }; response: null };
+  set_shortcut: { request: { shortcut: string | null }; response: null };
+  set_unsaved: { request: { unsaved: boolean }; response: null };
+  server_info: { request: { context: string }; response: ServerInfo };
+  namespaces: { request: { context: string }; response: Array<string> };
+  releases: { request: { context: string }; response: Array<Release> };
+  leave_cluster: { request: { context: string }; response: null };
+  release: { request: { context: string; namespace: string; name: string; revision: number | null; reveal: boolean }; response: ReleaseDetail };
+  release_history: { request: { context: string; namespace: string; name: string }; response: Array<Release> };
+  release_workloads: { request: { context: string; namespace: string; name: string }; response: Array<Workload> };
+  repositories: { request: Record<string, never>; response: Array<Repository> };
+  repository_charts: { request: { repo: string }; response: Array<ListedChart> };
+  local_charts: { request: Record<string, never>; response: Array<LocalChart> };
+  open_chart: { request: { chart: ChartRef }; response: Chart };
+  check_values: { request: { values: string }; response: null };
+  review_install: { request: { install: InstallRequest }; response: Review };
+  start_install: { request: { review: number; confirmation: string | null }; response: number };
+  installs: { request: Record<string, never>; response: Array<Install> };
+  cancel_install: { request: { id: number }; response: null };
+  dismiss_install: { request: { id: number }; response: null };
+};
