@@ -1,0 +1,52 @@
+//! Passes what the app has to say on to the window, the tray and the desktop's notifications.
+
+use std::sync::mpsc::Receiver;
+
+use fitout_app::{Event, Signal};
+use tauri::AppHandle;
+use tauri_plugin_notification::NotificationExt;
+
+use crate::shortcut::Shortcut;
+use crate::tray::Tray;
+use crate::{lifecycle, window};
+
+pub fn relay(handle: AppHandle, signals: Receiver<Signal>) {
+    std::thread::spawn(move || {
+        let (mut tray, mut shortcut) = (Tray::default(), Shortcut::default());
+        tray.update(&handle, &[Event::Contexts, Event::Sources]);
+        shortcut.update(&handle);
+        while let Ok(first) = signals.recv() {
+            let mut stale = Vec::new();
+            for signal in [first].into_iter().chain(signals.try_iter()) {
+                match signal {
+                    Signal::Notice(notice) => notify(&handle, &notice.title, &notice.body),
+                    Signal::Stale(event) if !stale.contains(&event) => stale.push(event),
+                    Signal::Stale(_) => {}
+                }
+            }
+            stale.iter().for_each(|event| window::emit(&handle, event));
+            tray.update(&handle, &stale);
+            if stale.contains(&Event::Preferences) {
+                shortcut.update(&handle);
+            }
+            lifecycle::quit_if_asked(&handle);
+        }
+    });
+}
+
+pub fn notify(handle: &AppHandle, title: &str, body: &str) {
+    // Linux desktops read the body as markup.
+    let body = match cfg!(target_os = "linux") {
+        true => body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
+        false => body.into(),
+    };
+    handle.notification().builder().title(title).body(body).show().ok();
+}
+
+/// For work that has no window to fail in.
+pub fn report<T>(handle: &AppHandle, result: fitout_app::Result<T>) -> Option<T> {
+    let tell = |problem: fitout_app::Problem| {
+        notify(handle, "Fitout", format!("{} {}", problem.message, problem.hint.unwrap_or_default()).trim_end())
+    };
+    result.map_err(tell).ok()
+}
