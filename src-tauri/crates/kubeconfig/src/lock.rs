@@ -1,9 +1,11 @@
 //! kubectl's lock: a `FILE.lock` beside each listed file, which exists while someone writes.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::fs;
+use std::io::ErrorKind::{AlreadyExists, NotADirectory, NotFound, PermissionDenied, ReadOnlyFilesystem};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+
+use fitout_platform::files;
 
 use crate::Error;
 
@@ -22,28 +24,24 @@ impl Locks {
         let deadline = Instant::now() + PATIENCE;
         let mut held = Self(Vec::new());
         for lock in paths {
-            loop {
-                match File::create_new(&lock) {
-                    Ok(mut file) => {
-                        file.write_all(owner.as_bytes()).ok();
-                        held.0.push(lock);
-                    }
-                    Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                        if Instant::now() > deadline {
-                            return Err(Error::Locked { lock });
-                        }
-                        if !(is_abandoned(&lock, owner) && fs::remove_file(&lock).is_ok()) {
-                            std::thread::sleep(RETRY);
-                        }
-                        continue;
-                    }
-                    // Nobody can lock in a missing or read-only folder, and a write there reports its own failure.
-                    Err(_) => {}
-                }
-                break;
-            }
+            held.add(lock, owner, deadline)?;
         }
         Ok(held)
+    }
+
+    fn add(&mut self, lock: PathBuf, owner: &str, deadline: Instant) -> Result<(), Error> {
+        while let Err(cause) = files::create_signed(&lock, owner) {
+            match cause.kind() {
+                AlreadyExists if is_abandoned(&lock, owner) && fs::remove_file(&lock).is_ok() => {}
+                AlreadyExists if Instant::now() < deadline => std::thread::sleep(RETRY),
+                AlreadyExists => return Err(Error::Locked { lock }),
+                // Nobody can lock in a missing or read-only folder, and a write there reports its own failure.
+                NotFound | NotADirectory | PermissionDenied | ReadOnlyFilesystem => return Ok(()),
+                _ => return Err(Error::Write { path: lock, cause }),
+            }
+        }
+        self.0.push(lock);
+        Ok(())
     }
 }
 
@@ -56,6 +54,6 @@ impl Drop for Locks {
 }
 
 fn is_abandoned(lock: &Path, owner: &str) -> bool {
-    let age = || lock.metadata().ok()?.modified().ok()?.elapsed().ok();
-    fs::read(lock).is_ok_and(|signature| signature == owner.as_bytes()) || age().is_some_and(|age| age > ABANDONED)
+    let age = || lock.symlink_metadata().ok()?.modified().ok()?.elapsed().ok();
+    files::is_signed(lock, owner) || age().is_some_and(|age| age > ABANDONED)
 }

@@ -39,11 +39,15 @@ impl Store {
     }
 
     pub fn read_what_works(&self) -> (Kubeconfig, Vec<Error>) {
-        let mut errors = Vec::new();
-        let mut load = |path: &PathBuf| {
-            file::load(path).map(Document::into_value).map_err(|error| errors.push(error)).unwrap_or_default()
-        };
-        (Kubeconfig { files: self.files.iter().map(|path| (path.clone(), load(path))).collect() }, errors)
+        let (mut files, mut errors) = (Vec::new(), Vec::new());
+        for path in &self.files {
+            let loaded = file::load(path).map(Document::into_value).unwrap_or_else(|error| {
+                errors.push(error);
+                Value::Null
+            });
+            files.push((path.clone(), loaded));
+        }
+        (Kubeconfig { files }, errors)
     }
 
     /// Makes a change to the files as they are now. `change` returns its result, and a label for the history.
@@ -74,23 +78,7 @@ impl Store {
 
         let untouched: Option<Vec<_>> =
             step.files.iter().map(|file| file.original_text(&documents[position(file)])).collect();
-        let dangling_before = dangling(&config);
-        let reverted =
-            step.files.iter().try_for_each(|file| file.revert(&mut config.files[position(file)].1)).and_then(|()| {
-                // Somebody may have built on what the step added. What it restores may have dangled all along.
-                let restored = |context: &Option<String>| {
-                    step.files.iter().any(|file| file.restores(context.as_deref(), config.current()))
-                };
-                match dangling(&config)
-                    .into_iter()
-                    .find(|context| !dangling_before.contains(context) && !restored(context))
-                {
-                    Some(Some(context)) => Err(format!("the context “{context}”")),
-                    Some(None) => Err("the current context".into()),
-                    None => Ok(()),
-                }
-            });
-        if let Err(what) = reverted {
+        if let Err(what) = revert(&step, &mut config, position) {
             let is_kept = step.files.iter().any(FileStep::holds_data);
             if !is_kept {
                 forget()?;
@@ -132,11 +120,30 @@ impl Store {
     fn begin(&self) -> Result<((Locks, File), Vec<Document>, Kubeconfig), Error> {
         let folder = &self.history.folder;
         let turn = files::take_turn(folder).map_err(|cause| Error::Write { path: folder.clone(), cause })?;
-        let locks = Locks::take(&self.files, &format!("fitout {}\n", folder.display()))?;
+        if !self.files.iter().any(|path| path.exists()) {
+            // The first write needs its lock as much as any. If this fails, so will the write, and say why.
+            self.files.last().and_then(|path| path.parent()).map(files::create_private_folder);
+        }
+        let locks = Locks::take(&self.files, &format!("fitout {}", folder.display()))?;
         let documents = self.files.iter().map(|path| file::load(path)).collect::<Result<Vec<_>, _>>()?;
         let files = self.files.iter().cloned().zip(documents.iter().map(|document| document.value().clone())).collect();
         Ok(((locks, turn), documents, Kubeconfig { files }))
     }
+}
+
+/// Fails with what somebody else has changed since, or has built on what the step added.
+fn revert(step: &Step, config: &mut Kubeconfig, position: impl Fn(&FileStep) -> usize) -> Result<(), String> {
+    let dangling_before = dangling(config);
+    for file in &step.files {
+        file.revert(&mut config.files[position(file)].1)?;
+    }
+    for context in dangling(config).into_iter().filter(|context| !dangling_before.contains(context)) {
+        // What the step restores may have dangled all along.
+        if !step.files.iter().any(|file| file.restores(context.as_deref(), config.current())) {
+            return Err(context.map_or("the current context".into(), |name| format!("the context “{name}”")));
+        }
+    }
+    Ok(())
 }
 
 fn rewrite(path: &Path, document: &Document, value: &Value) -> Result<Rewritten, Error> {

@@ -73,7 +73,9 @@ impl Replacement {
         let target = follow_links(path);
         let folder = target.parent().ok_or(io::ErrorKind::InvalidFilename)?;
         create_private_folder(folder)?;
-        let mut temporary = tempfile::Builder::new().prefix(".fitout-").suffix(".tmp").tempfile_in(folder)?;
+        let prefix = format!(".{}.fitout-", target.file_name().unwrap_or_default().display());
+        remove_leftovers(folder, &prefix);
+        let mut temporary = tempfile::Builder::new().prefix(&prefix).tempfile_in(folder).map_err(without_path)?;
         if let Ok(original) = fs::metadata(&target) {
             if original.permissions().readonly() {
                 return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
@@ -100,6 +102,21 @@ impl Replacement {
 
     pub fn commit(self) -> io::Result<()> {
         self.temporary.persist(&self.target).map(drop).map_err(|failed| failed.error)
+    }
+}
+
+/// The name of a temporary file would mean nothing to the user.
+fn without_path(error: io::Error) -> io::Error {
+    error.kind().into()
+}
+
+/// A killed run leaves its unfinished copy, which may hold credentials. Writers of one file take turns, so no copy
+/// found here is still in use.
+fn remove_leftovers(folder: &Path, prefix: &str) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(prefix) {
+            fs::remove_file(entry.path()).ok();
+        }
     }
 }
 
@@ -144,6 +161,25 @@ pub fn take_turn(folder: &Path) -> io::Result<File> {
     let file = File::options().create(true).append(true).read(true).open(folder.join("lock"))?;
     file.lock()?;
     Ok(file)
+}
+
+/// Creates a marker that says who made it, and fails if one exists. Where it can be a symlink, it appears together
+/// with its signature, however the process ends.
+pub fn create_signed(path: &Path, signature: &str) -> io::Result<()> {
+    #[cfg(unix)]
+    if std::os::unix::fs::symlink(signature, path).is_ok() {
+        return Ok(());
+    }
+    // Unsigned, it is a marker all the same.
+    File::create_new(path)?.write_all(signature.as_bytes()).ok();
+    Ok(())
+}
+
+pub fn is_signed(path: &Path, signature: &str) -> bool {
+    match fs::read_link(path) {
+        Ok(target) => target == Path::new(signature),
+        Err(_) => fs::read(path).is_ok_and(|content| content == signature.as_bytes()),
+    }
 }
 
 /// Whether another process holds a write lock on the file. Asking takes no lock.
