@@ -26,6 +26,7 @@ pub use fitout_helm::{Change, ChartRef, Level, MASK, Release, ReleaseStatus};
 use fitout_kubeconfig::Store;
 pub use fitout_platform::autostart::TRAY_FLAG;
 pub use fitout_platform::folders::moved_fitout_home;
+pub use fitout_platform::process::StopRequests;
 use fitout_platform::{folders, watch};
 pub use fitout_terraform::{ChangeKind, Provider};
 pub use install::{Install, InstallRequest, InstallState, Overrides, Review};

@@ -11,19 +11,21 @@ use crate::{App, Problem, ProblemCode, Result};
 
 impl App {
     /// Runs the user's shell to its end. Also returns the pin file, if a tool in that shell saved credentials to it.
-    pub fn run_shell(&self, context: &str) -> Result<(ExitStatus, Option<PathBuf>)> {
+    pub async fn run_shell(&self, context: &str) -> Result<(ExitStatus, Option<PathBuf>)> {
         let pin_text = self.kubeconfig.read()?.pin(context)?;
-        let run = || -> io::Result<_> {
+        let run = async {
             // Not in the temporary folder: were that cleaned, the shell would fall back to the shared current context.
             let scratch = files::scratch_folder_in(&self.settings.file().with_file_name("shells"))?;
             let pin = scratch.path().join("kubeconfig");
             files::write_new_private(&pin, pin_text.as_bytes())?;
             let list = env::join_paths([&pin].into_iter().chain(self.kubeconfig.files())).map_err(io::Error::other)?;
-            let status = shell::with_kubeconfig(&list, scratch.path())?.env("FITOUT_CONTEXT", context).status()?;
+            let mut shell = shell::with_kubeconfig(&list, scratch.path())?;
+            shell.env("FITOUT_CONTEXT", context);
+            let status = process::attend(shell).await?;
             let was_added_to = Kubeconfig::open(&pin).is_ok_and(|pin| pin.has_credentials());
             Ok((status, was_added_to.then(|| scratch.keep().join("kubeconfig"))))
         };
-        run().map_err(|cause| {
+        run.await.map_err(|cause: io::Error| {
             Problem::new(ProblemCode::Internal, format!("Cannot start a shell: {cause}.")).hint("Check SHELL.")
         })
     }

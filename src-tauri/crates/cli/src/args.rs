@@ -98,6 +98,10 @@ pub enum Command {
 impl Command {
     pub fn prints_json(&self) -> bool {
         match self {
+            Self::Contexts {
+                action: Some(ContextAction::Tidy { format, .. } | ContextAction::Namespace { format, .. }),
+                ..
+            } => format.json,
             Self::Clusters { format, .. }
             | Self::Watch { format, .. }
             | Self::Sources { format, .. }
@@ -149,7 +153,12 @@ pub enum ContextAction {
         names: Vec<String>,
     },
     /// Set a context's namespace, or list those of its cluster
-    Namespace { name: String, namespace: Option<String> },
+    Namespace {
+        name: String,
+        namespace: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Mark a context as production, so that changes ask for its name
     Production {
         name: String,

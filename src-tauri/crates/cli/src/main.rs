@@ -16,7 +16,8 @@ use fitout_app::{App, Problem, ProblemCode, Prompts, Result};
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let json = cli.command.prints_json();
-    run(cli).unwrap_or_else(|problem| output::problems(&[problem], json))
+    let code = run(cli).unwrap_or_else(|problem| output::problems(&[problem], json));
+    if output::is_cut_short() { ExitCode::FAILURE } else { code }
 }
 
 fn run(Cli { kubeconfig, command }: Cli) -> Result<ExitCode> {
@@ -33,7 +34,7 @@ fn run(Cli { kubeconfig, command }: Cli) -> Result<ExitCode> {
         Command::Use { name } => contexts::switch(app, &name)?,
         Command::Import { file } => contexts::import(app, &file)?,
         Command::Undo { skip } => contexts::undo(app, skip)?,
-        Command::Shell { name } => return block_on(contexts::shell(app, name)),
+        Command::Shell { name } => return block_on(contexts::shell(app, &name)),
         Command::Install(args) => block_on(install::run(app, args))?,
         Command::Releases { target, format } => block_on(releases::list(app, &target, format))?,
         Command::Release(view) => block_on(releases::show(app, view))?,

@@ -2,14 +2,33 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use fitout_app::Problem;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
+static IS_CUT_SHORT: AtomicBool = AtomicBool::new(false);
+
 /// False once nobody reads the output, as after `| head`.
 pub fn result(text: &str) -> bool {
-    text.is_empty() || writeln!(io::stdout(), "{}", harmless(text.strip_suffix('\n').unwrap_or(text))).is_ok()
+    if text.is_empty() {
+        return true;
+    }
+    match writeln!(io::stdout(), "{}", harmless(text.strip_suffix('\n').unwrap_or(text))) {
+        Ok(()) => true,
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => false,
+        // A script must not take a kubeconfig that a full disk cut short for a whole one.
+        Err(cause) => {
+            progress(&format!("error: Cannot write the output: {cause}."));
+            IS_CUT_SHORT.store(true, Ordering::Relaxed);
+            false
+        }
+    }
+}
+
+pub fn is_cut_short() -> bool {
+    IS_CUT_SHORT.load(Ordering::Relaxed)
 }
 
 pub fn progress(text: &str) {
@@ -88,10 +107,13 @@ fn harmless(text: &str) -> String {
 
 /// JSON leaves some control characters raw.
 fn escaped(json: &str) -> String {
-    json.split_inclusive(is_harmful).fold(String::new(), |text, part| {
-        match part.chars().next_back().filter(|&c| is_harmful(c)) {
-            Some(c) => text + &part[..part.len() - c.len_utf8()] + &format!("\\u{:04x}", u32::from(c)),
-            None => text + part,
+    let mut text = String::with_capacity(json.len());
+    for c in json.chars() {
+        if is_harmful(c) {
+            text += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            text.push(c);
         }
-    })
+    }
+    text
 }

@@ -41,8 +41,8 @@ pub struct Archive {
     pub metadata: Metadata,
     pub readme: String,
     pub default_values: String,
-    /// Files under `crds/`, which no manifest shows.
-    pub crd_files: usize,
+    /// The text of the files under `crds/`, which no manifest shows.
+    crds: String,
     /// The arguments that name this chart to Helm, for a command that the user can copy.
     pub(crate) arguments: Vec<String>,
     pub(crate) path: PathBuf,
@@ -113,28 +113,42 @@ impl Helm {
 }
 
 impl Archive {
+    pub fn has_crds(&self) -> bool {
+        !self.crds.is_empty()
+    }
+
+    pub(crate) fn may_define(&self, kind: &str) -> bool {
+        self.crds.split(|c: char| !c.is_alphanumeric()).any(|word| word == kind)
+    }
+
     fn read(path: PathBuf, folder: TempDir) -> io::Result<Self> {
-        let (mut metadata, mut readme, mut default_values, mut crd_files) = (None, String::new(), String::new(), 0);
+        let mut metadata = None;
+        let [mut readme, mut default_values, mut crds] = [const { String::new() }; 3];
         let mut tar = tar::Archive::new(GzDecoder::new(File::open(&path)?).take(MAX_UNPACKED_BYTES));
         for entry in tar.entries()? {
             let entry = entry?;
             let name = entry.path()?.to_string_lossy().to_lowercase();
             let is_file = entry.header().entry_type().is_file();
             let text = || files::read_text_from(entry, 0, MAX_FILE_MB);
-            match name.split(['/', '\\']).skip(1).collect::<Vec<_>>()[..] {
+            match name.split(['/', '\\']).skip(1).collect::<Vec<_>>().as_slice() {
                 ["chart.yaml"] => {
-                    metadata = Some(
-                        serde_saphyr::from_str(&text()?)
-                            .map_err(|error| io::Error::other(error.without_snippet().to_string()))?,
-                    )
+                    let parsed = serde_saphyr::from_str(&text()?);
+                    metadata = Some(parsed.map_err(|error| io::Error::other(error.without_snippet().to_string()))?);
                 }
                 ["values.yaml"] => default_values = text()?,
                 ["readme.md"] => readme = text().unwrap_or_default(),
-                ["crds", _, ..] | [.., "charts", _, "crds", _] if is_file => crd_files += 1,
+                path if is_file && is_crd(path) => crds += &text().unwrap_or_default(),
                 _ => {}
             }
         }
         let metadata = metadata.ok_or_else(|| io::Error::other("it has no Chart.yaml"))?;
-        Ok(Self { metadata, readme, default_values, crd_files, arguments: Vec::new(), path, _folder: folder })
+        Ok(Self { metadata, readme, default_values, crds, arguments: Vec::new(), path, _folder: folder })
+    }
+}
+
+fn is_crd(path: &[&str]) -> bool {
+    match path {
+        ["charts", _, in_subchart @ ..] => is_crd(in_subchart),
+        _ => matches!(path, ["crds", _, ..]),
     }
 }

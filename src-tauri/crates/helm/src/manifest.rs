@@ -57,6 +57,12 @@ fn split(manifest: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Object<'_> {
+    /// False for a hook that only other operations run.
+    pub(crate) fn is_part_of(&self, is_upgrade: bool) -> bool {
+        let operation = if is_upgrade { "-upgrade" } else { "-install" };
+        self.hooks.is_empty() || self.hooks.iter().any(|event| event.ends_with(operation))
+    }
+
     fn field(&self, pointer: &str) -> Option<&str> {
         self.value.pointer(pointer)?.as_str()
     }
@@ -104,12 +110,10 @@ impl Record {
 
 /// What Helm will do to each object, most drastic first. Of the hooks, only those that this operation runs are listed.
 pub fn changes(before: Option<&Record>, after: &Record, secrets: &Secrets) -> Vec<ObjectChange> {
-    let operation = if before.is_some() { "-upgrade" } else { "-install" };
     let installed =
         before.into_iter().flat_map(|record| objects(record, |_| true)).filter(|object| object.hooks.is_empty());
     let mut installed: HashMap<_, _> = installed.map(|object| (object.identity(&after.namespace), object)).collect();
-    let wanted = objects(after, |_| true)
-        .filter(|object| object.hooks.is_empty() || object.hooks.iter().any(|event| event.ends_with(operation)));
+    let wanted = objects(after, |_| true).filter(|object| object.is_part_of(before.is_some()));
 
     let mut pairs: Vec<_> =
         wanted.map(|object| (installed.remove(&object.identity(&after.namespace)), Some(object))).collect();

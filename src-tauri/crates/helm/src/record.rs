@@ -4,7 +4,8 @@ use std::fmt;
 use std::io::{BufReader, Read};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use flate2::read::GzDecoder;
+use flate2::Compression;
+use flate2::read::{GzDecoder, GzEncoder};
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -153,6 +154,17 @@ fn unpack(stored: &[u8]) -> Result<Box<dyn Read>, String> {
     let is_gzip = bytes.starts_with(&[0x1f, 0x8b, 0x08]);
     let bytes = std::io::Cursor::new(bytes);
     Ok(if is_gzip { Box::new(GzDecoder::new(bytes).take(MAX_BYTES)) } else { Box::new(bytes) })
+}
+
+/// Whether a record is sure not to fit in a Secret.
+pub(crate) fn is_too_large_to_store(json: &str) -> bool {
+    // 1 MiB before base64, and a margin for Go's gzip, which may do slightly better.
+    const ROOM: u64 = (1 << 20) / 4 * 3 * 102 / 100;
+    let overflows = |level| {
+        let mut packed = GzEncoder::new(json.as_bytes(), level);
+        std::io::copy(&mut packed, &mut std::io::sink()).is_ok_and(|size| size > ROOM)
+    };
+    overflows(Compression::new(3)) && overflows(Compression::best())
 }
 
 fn not_a_release() -> String {

@@ -1,16 +1,15 @@
 //! Works out what an install or upgrade would do, and changes nothing.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use fitout_cluster::WorkloadRef;
-use fitout_helm::{ObjectChange, Record, Release, ReleaseStatus, Releases, Request, Secrets, Target, values};
-use fitout_platform::files;
+use fitout_helm::{ObjectChange, Record, Release, Releases, Request, Secrets, Target};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use ts_rs::TS;
 
+use super::Overrides;
+use super::present::Present;
 use crate::{App, Problem, ProblemCode, Result, lock};
 
 #[derive(Deserialize, TS)]
@@ -28,22 +27,6 @@ pub struct InstallRequest {
 
 fn default_timeout() -> Duration {
     Duration::from_secs(300)
-}
-
-#[derive(Deserialize)]
-#[serde(from = "String")]
-pub enum Overrides {
-    Text(String),
-    /// Merged in order. A path of `-` is standard input.
-    Files(Vec<PathBuf>),
-    /// Those of the installed release stay.
-    Installed,
-}
-
-impl From<String> for Overrides {
-    fn from(text: String) -> Self {
-        Self::Text(text)
-    }
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -72,55 +55,41 @@ pub(super) struct Reviewed {
     pub request: Request,
     pub cluster: Arc<Releases>,
     pub latest_revision: Option<u32>,
-    pub is_upgrade: bool,
     pub secrets: Secrets,
     pub workloads: Vec<WorkloadRef>,
 }
 
 impl App {
-    pub fn check_values(&self, text: &str) -> Result<()> {
-        parse(text).map(drop)
-    }
-
     pub async fn review_install(&self, install: InstallRequest) -> Result<Review> {
         let InstallRequest { context, namespace, name, chart, values: overrides, timeout } = install;
-        fitout_helm::check_release_name(&name).and(fitout_helm::check_namespace(&namespace))?;
-        let (given, chart, production) = (overrides.read()?, self.archive(chart)?, self.is_production(&context)?);
+        fitout_helm::check_release_name(&name)?;
+        fitout_helm::check_namespace(&namespace)?;
+        let (chart, production) = (self.archive(chart)?, self.is_production(&context)?);
+        // Standard input may keep it waiting, and Ctrl-C must still be heard.
+        let given = tokio::task::spawn_blocking(move || overrides.read()).await;
+        let given = given.map_err(|cause| Problem::new(ProblemCode::Internal, cause))??;
 
         let cluster = self.cluster(&context).await?;
-        let (latest, creates_namespace) =
-            tokio::join!(cluster.latest_if_any(&namespace, &name), cluster.session.lacks_namespace(&namespace));
-        let (latest, creates_namespace) = (latest?, creates_namespace?);
-        let latest_release = latest.as_ref().map(Record::release);
-        if let Some(release) = latest_release.as_ref().filter(|release| release.status.is_pending()) {
-            let message = format!("“{name}” is {}: another operation on it is running, or was killed.", release.status);
-            return Err(Problem::new(ProblemCode::Conflict, message)
-                .hint("Wait for it. If it was killed, `helm rollback` to the last good revision."));
-        }
-        let installed = latest.filter(|record| record.release().status != ReleaseStatus::Uninstalled);
-        let present = installed
-            .as_ref()
-            .map(|record| record.config.clone())
-            .filter(Value::is_object)
-            .unwrap_or_else(values::none);
-        let mut values = given.unwrap_or_else(|| present.clone());
-        values::unmask(&mut values, &present, &Secrets::of(&Vec::from_iter(&installed)))?;
-
-        // After a failed upgrade, Helm works from the revision that last succeeded.
-        let deployed = match installed.as_ref().filter(|record| record.release().status != ReleaseStatus::Deployed) {
-            Some(_) => cluster.last_deployed(&namespace, &name).await?,
-            None => None,
+        let (present, creates_namespace) =
+            tokio::join!(Present::read(&cluster, &namespace, &name), cluster.session.lacks_namespace(&namespace));
+        let (present, creates_namespace) = (present?, creates_namespace?);
+        let before = present.base();
+        let request = Request {
+            kubeconfigs: self.kubeconfig.files().into(),
+            target: Target { context: context.clone(), namespace: namespace.clone(), name: name.clone() },
+            chart,
+            values: present.complete(given)?,
+            is_upgrade: before.is_some(),
+            creates_namespace,
+            timeout,
         };
-        let before = deployed.as_ref().or(installed.as_ref());
-        let target = Target { context: context.clone(), namespace: namespace.clone(), name: name.clone() };
-        let request =
-            Request { kubeconfigs: self.kubeconfig.files().into(), target, chart, values, creates_namespace, timeout };
-        let known = Secrets::with_values(&Vec::from_iter(before), &request.values);
-        let preview = self.helm().await?.preview(&request, before.is_none(), &known).await?;
-        let secrets = Secrets::of(&before.into_iter().chain([&preview.record]).collect::<Vec<_>>());
+
+        let known = Secrets::with_values(&present.records(), &request.values);
+        let preview = self.helm().await?.preview(&request, &known).await?;
+        let secrets = Secrets::of(&[present.records(), vec![&preview.record]].concat());
         let doubts = cluster.preflight(&request, &preview.record, &secrets).await?;
 
-        let upgrades = latest_release.clone().filter(|_| installed.is_some());
+        let upgrades = present.installed.as_ref().map(Record::release);
         let review = Review {
             id: 0,
             server: cluster.session.connection().server().into(),
@@ -137,37 +106,10 @@ impl App {
             creates_namespace,
             production,
         };
-        let (latest_revision, workloads) =
-            (latest_release.map(|release| release.revision), preview.record.workloads(true));
-        let reviewed =
-            Reviewed { request, cluster, latest_revision, is_upgrade: review.upgrades.is_some(), secrets, workloads };
+        let workloads = preview.record.workloads(true);
+        let reviewed = Reviewed { request, cluster, latest_revision: present.latest_revision, secrets, workloads };
         Ok(Review { id: lock(&self.installs).reviews.add(Arc::new(reviewed)), ..review })
     }
-}
-
-impl Overrides {
-    fn read(&self) -> Result<Option<Value>> {
-        match self {
-            Self::Text(text) => parse(text).map(Some),
-            Self::Files(paths) => paths
-                .iter()
-                .try_fold(values::none(), |merged, path| Ok(values::merge(merged, read_file(path)?)))
-                .map(Some),
-            Self::Installed => Ok(None),
-        }
-    }
-}
-
-fn parse(text: &str) -> Result<Value> {
-    Ok(values::parse(text).map_err(fitout_helm::Error::from)?)
-}
-
-fn read_file(path: &Path) -> Result<Value> {
-    let unreadable = |cause: &dyn ToString| {
-        Problem::new(ProblemCode::Values, format!("Cannot read {}: {}.", path.display(), cause.to_string()))
-    };
-    values::parse(&files::read_argument(path, values::LIMIT_MB).map_err(|cause| unreadable(&cause))?)
-        .map_err(|cause| unreadable(&cause))
 }
 
 fn warnings(request: &Request, upgrades: Option<&Release>) -> impl Iterator<Item = String> {
@@ -181,7 +123,7 @@ fn warnings(request: &Request, upgrades: Option<&Release>) -> impl Iterator<Item
         replaces.map(|release| {
             format!("“{}” is a release of another chart, {}, and this replaces it.", release.name, release.chart)
         }),
-        (chart.crd_files > 0).then(|| crds.into()),
+        chart.has_crds().then(|| crds.into()),
         (chart.metadata.deprecated == Some(true)).then(|| "The chart's authors have deprecated it.".into()),
     ]
     .into_iter()

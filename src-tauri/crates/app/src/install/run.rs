@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fitout_cluster::Workload;
-use fitout_helm::{Level, Secrets, Target};
+use fitout_helm::{Level, Record, Release, Secrets, Target};
 use jiff::Timestamp;
 use serde::Serialize;
 use tokio::sync::Notify;
@@ -104,7 +104,7 @@ impl App {
             name,
             chart: chart.name.clone(),
             version: chart.version.clone(),
-            upgrade: reviewed.is_upgrade,
+            upgrade: reviewed.request.is_upgrade,
             state: InstallState::Running,
             started: Timestamp::now().to_string(),
             finished: None,
@@ -160,45 +160,31 @@ impl App {
         let Target { context, namespace, name } = &reviewed.request.target;
         let (record, ()) =
             tokio::join!(reviewed.cluster.latest_if_any(namespace, name), self.look_at_workloads(id, reviewed));
-        let verb = if reviewed.is_upgrade { "upgrade" } else { "install" };
-        let title = match &outcome {
-            Ok(()) => Some(format!("{name} is ready")),
-            Err(problem) => (problem.code != ProblemCode::Cancelled).then(|| format!("Could not {verb} {name}")),
+        let verb = if reviewed.request.is_upgrade { "upgrade" } else { "install" };
+        let (state, title) = match &outcome {
+            Ok(()) => (InstallState::Succeeded, Some(format!("{name} is ready"))),
+            Err(problem) if problem.code == ProblemCode::Cancelled => (InstallState::Cancelled, None),
+            Err(_) => (InstallState::Failed, Some(format!("Could not {verb} {name}"))),
         };
         self.update(id, |install| {
+            install.state = state;
             install.finished = Some(Timestamp::now().to_string());
-            let Err(mut problem) = outcome else {
-                install.state = InstallState::Succeeded;
-                install.notes = record
-                    .ok()
-                    .flatten()
-                    .map(|record| Secrets::of(&[&record]).mask_text(record.notes()))
-                    .unwrap_or_default();
-                return;
-            };
-            if let Some(trouble) = install
-                .workloads
-                .iter()
-                .find_map(|workload| workload.trouble.as_ref())
-                .filter(|_| problem.code == ProblemCode::Install)
-            {
-                problem.message += &format!(" {}.", trouble.trim_end_matches('.'));
-            }
-            problem.message += &match record.map(|record| record.map(|record| record.release())) {
-                Ok(Some(release)) if Some(release.revision) != reviewed.latest_revision => {
-                    format!(
-                        " Revision {} is recorded as {}, and the objects that it applied stay.",
-                        release.revision, release.status
-                    )
+            match (outcome, record) {
+                (Ok(()), Ok(Some(record))) => install.notes = Secrets::of(&[&record]).mask_text(record.notes()),
+                (Ok(()), _) => {}
+                (Err(mut problem), record) => {
+                    let trouble = install.workloads.iter().find_map(|workload| workload.trouble.as_ref());
+                    if let Some(trouble) = trouble.filter(|_| problem.code == ProblemCode::Install) {
+                        problem.message += &format!(" {}.", trouble.trim_end_matches('.'));
+                    }
+                    problem.message += &format!(" {}", what_is_left(record, reviewed.latest_revision));
+                    install.problem = Some(problem);
                 }
-                Ok(_) => " Helm recorded no new revision.".into(),
-                Err(_) => " The cluster did not say what state the release is in.".into(),
-            };
-            install.state =
-                if problem.code == ProblemCode::Cancelled { InstallState::Cancelled } else { InstallState::Failed };
-            install.problem = Some(problem);
+            }
         });
-        title.inspect(|title| self.notify(title.clone(), format!("In {namespace} on {context}")));
+        if let Some(title) = title {
+            self.notify(title, format!("In {namespace} on {context}"));
+        }
     }
 
     async fn look_at_workloads(&self, id: u32, reviewed: &Reviewed) {
@@ -210,7 +196,19 @@ impl App {
     }
 
     fn update(&self, id: u32, change: impl FnOnce(&mut Install)) {
-        lock(&self.installs).jobs.get_mut(&id).map(|job| change(&mut job.install));
+        if let Some(job) = lock(&self.installs).jobs.get_mut(&id) {
+            change(&mut job.install);
+        }
         self.stale(Event::Installs);
+    }
+}
+
+fn what_is_left(latest: std::result::Result<Option<Record>, fitout_helm::Error>, reviewed: Option<u32>) -> String {
+    match latest.map(|record| record.as_ref().map(Record::release)) {
+        Ok(Some(Release { revision, status, .. })) if Some(revision) != reviewed => {
+            format!("Revision {revision} is recorded as {status}, and the objects that it applied stay.")
+        }
+        Ok(_) => "Helm recorded no new revision.".into(),
+        Err(_) => "The cluster did not say what state the release is in.".into(),
     }
 }

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use fitout_app::{App, Context, Problem, ProblemCode, Result};
+use fitout_app::{App, Context, Result};
 
 use crate::args::{ContextAction, Format};
 use crate::output::{self, word};
@@ -33,13 +32,18 @@ pub fn list(app: &App, format: Format) -> ExitCode {
 pub fn edit(app: &App, action: ContextAction) -> Result<()> {
     let done = match action {
         ContextAction::Rename { name, new_name } => {
-            app.rename_context(&name, &new_name).map(|()| format!("Renamed {name} to {new_name}."))?
+            app.rename_context(&name, &new_name)?;
+            format!("Renamed {name} to {new_name}.")
         }
         ContextAction::Remove { names } => {
-            app.remove_contexts(&names).map(|()| format!("Removed {}.", names.join(", ")))?
+            app.remove_contexts(&names)?;
+            format!("Removed {}.", names.join(", "))
         }
-        ContextAction::Namespace { name, namespace: None } => crate::block_on(app.namespaces(&name))?.join("\n"),
-        ContextAction::Namespace { name, namespace: Some(namespace) } => {
+        ContextAction::Namespace { name, namespace: None, format } => {
+            let namespaces = crate::block_on(app.namespaces(&name))?;
+            if format.json { output::json_line(&namespaces) } else { namespaces.join("\n") }
+        }
+        ContextAction::Namespace { name, namespace: Some(namespace), .. } => {
             app.set_namespace(&name, &namespace)?;
             format!("{name} now uses the namespace {}.", app.default_namespace(&name)?)
         }
@@ -49,7 +53,8 @@ pub fn edit(app: &App, action: ContextAction) -> Result<()> {
         }
         ContextAction::Export { name, output: None } => app.export_context(&name)?,
         ContextAction::Export { name, output: Some(file) } => {
-            app.export_context_to(&name, &file).map(|()| format!("Wrote {}.", file.display()))?
+            app.export_context_to(&name, &file)?;
+            format!("Wrote {}.", file.display())
         }
         ContextAction::Tidy { remove, format } => return tidy(app, remove, format),
     };
@@ -95,13 +100,10 @@ pub fn undo(app: &App, skip: bool) -> Result<()> {
     Ok(())
 }
 
-pub async fn shell(app: &Arc<App>, name: String) -> Result<ExitCode> {
-    let (app, name) = (app.clone(), app.resolve_context(Some(&name))?);
+pub async fn shell(app: &App, name: &str) -> Result<ExitCode> {
+    let name = app.resolve_context(Some(name))?;
     output::progress(&format!("This shell is pinned to {name}. `exit` leaves it."));
-    // Ctrl-C belongs to the shell, and listening for it keeps it from ending this process.
-    tokio::spawn(tokio::signal::ctrl_c());
-    let ended = tokio::task::spawn_blocking(move || app.run_shell(&name)).await;
-    let (status, kept) = ended.map_err(|cause| Problem::new(ProblemCode::Internal, cause))??;
+    let (status, kept) = app.run_shell(&name).await?;
     if let Some(file) = kept {
         output::progress(&format!(
             "Clusters were added in that shell. To keep them, run `fitout import` on {}",

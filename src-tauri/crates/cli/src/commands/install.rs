@@ -4,7 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fitout_app::{App, Change, ChartRef, InstallRequest, Level, Overrides, Problem, ProblemCode, Result, Review};
+use fitout_app::{
+    App, Change, ChartRef, Install, InstallRequest, Level, Overrides, Problem, ProblemCode, Result, Review,
+    StopRequests,
+};
 use similar::TextDiff;
 
 use super::releases::{readiness, resolve};
@@ -14,21 +17,32 @@ use crate::{output, prompt};
 const FOLLOW_EVERY: Duration = Duration::from_millis(50);
 
 pub async fn run(app: &Arc<App>, args: InstallArgs) -> Result<()> {
-    let result = async {
-        let agreed =
-            tokio::select! { agreed = review(app, args) => agreed?, () = stop_signal() => return Err(declined()) };
-        let Some((review, confirmation)) = agreed else { return Ok(()) };
-        follow(app, app.start_install(review.id, confirmation.as_deref()).await?).await
-    };
-    let result = result.await;
+    let result = review_and_install(app, args).await;
     app.clean_up();
     result
+}
+
+async fn review_and_install(app: &Arc<App>, args: InstallArgs) -> Result<()> {
+    let mut stop = StopRequests::listen().map_err(|cause| Problem::new(ProblemCode::Internal, cause))?;
+    let start = async {
+        let Some((review, confirmation)) = review(app, args).await? else { return Ok(None) };
+        app.start_install(review.id, confirmation.as_deref()).await.map(Some)
+    };
+    let started = tokio::select! { started = start => started?, () = stop.next() => return Err(declined()) };
+    match started {
+        Some(id) => follow(app, id, stop).await,
+        None => Ok(()),
+    }
 }
 
 /// The review and the typed confirmation, unless this is a dry run.
 async fn review(app: &App, args: InstallArgs) -> Result<Option<(Review, Option<String>)>> {
     let InstallArgs { name, chart, repo, version, target, values, dry_run, yes, confirm, timeout } = args;
     let (context, namespace) = resolve(app, &target)?;
+    if let Some(other) = confirm.as_ref().filter(|typed| **typed != context) {
+        let message = format!("--confirm names “{other}”, but this would change “{context}”.");
+        return Err(Problem::new(ProblemCode::NeedsConfirmation, message).hint("Name the cluster with --context."));
+    }
     let chart = app.open_chart(&ChartRef { chart, repo, version }).await?.id;
     let values = if values.is_empty() { Overrides::Installed } else { Overrides::Files(values) };
     let review = app.review_install(InstallRequest { context, namespace, name, chart, values, timeout }).await?;
@@ -39,23 +53,28 @@ async fn review(app: &App, args: InstallArgs) -> Result<Option<(Review, Option<S
     output::progress(&(describe(&review) + "\n"));
 
     let (context, production) = (review.context.clone(), review.production);
-    let unasked = |message: String, hint: String| Err(Problem::new(ProblemCode::NeedsConfirmation, message).hint(hint));
-    let ask = move || match (production, prompt::is_possible()) {
-        (true, _) if confirm.is_some() => Ok(confirm),
-        (true, true) => Ok(Some(prompt::ask(&format!("{context} is production. Type its name to go on: ")))),
-        (true, false) => unasked(
-            format!("“{context}” is marked production, so nothing was changed."),
-            "Add --confirm with the context's name.".into(),
-        ),
-        (false, _) if yes => Ok(None),
-        (false, true) => prompt::agrees("Go on?").then_some(None).ok_or_else(declined),
-        (false, false) => unasked(
-            "There is no terminal to ask on, so nothing was changed.".into(),
-            "Add --yes to go on without asking.".into(),
-        ),
-    };
-    let confirmation = tokio::task::spawn_blocking(ask).await.map_err(|_| declined())??;
+    let asked = tokio::task::spawn_blocking(move || ask(&context, production, yes, confirm));
+    let confirmation = asked.await.map_err(|_| declined())??;
     Ok(Some((review, confirmation)))
+}
+
+/// Asks what the options leave open. Returns the context's name, if the user gave it.
+fn ask(context: &str, production: bool, yes: bool, confirm: Option<String>) -> Result<Option<String>> {
+    let needs_name = production && confirm.is_none();
+    if yes && !needs_name {
+        return Ok(confirm);
+    }
+    if !prompt::is_possible() {
+        let (why, hint) = match needs_name {
+            true => (format!("“{context}” is marked production"), "Add --yes, and --confirm with the context's name."),
+            false => ("There is no terminal to ask on".into(), "Add --yes to go on without asking."),
+        };
+        return Err(Problem::new(ProblemCode::NeedsConfirmation, format!("{why}, so nothing was changed.")).hint(hint));
+    }
+    if needs_name {
+        return Ok(Some(prompt::ask(&format!("{context} is production. Type its name to go on: "))));
+    }
+    if prompt::agrees("Go on?") { Ok(confirm) } else { Err(declined()) }
 }
 
 fn describe(review: &Review) -> String {
@@ -95,16 +114,14 @@ fn describe(review: &Review) -> String {
     lines.join("\n")
 }
 
-async fn follow(app: &App, id: u32) -> Result<()> {
+async fn follow(app: &App, id: u32, mut stop: StopRequests) -> Result<()> {
     let (mut lines_shown, mut states_shown) = (0, HashSet::new());
-    let mut stop = Box::pin(stop_signal());
     loop {
         tokio::select! {
             () = tokio::time::sleep(FOLLOW_EVERY) => {}
-            () = &mut stop => {
+            () = stop.next() => {
                 output::progress("Stopping. Waiting for Helm to record the release's state.");
                 app.cancel_install(id);
-                stop.set(stop_signal());
             }
         }
         let Some(install) = app.installs().into_iter().find(|install| install.id == id) else { return Ok(()) };
@@ -117,15 +134,12 @@ async fn follow(app: &App, id: u32) -> Result<()> {
         states.filter(|state| states_shown.insert(state.clone())).for_each(|state| output::progress(&state));
 
         if !install.is_running() {
-            install.problem.map_or(Ok(()), Err)?;
+            if let Some(problem) = install.problem {
+                return Err(problem);
+            }
             let done = if install.upgrade { "Upgraded" } else { "Installed" };
-            output::result(
-                format!(
-                    "{done} {} in {} on {}.\n\n{}",
-                    install.name, install.namespace, install.context, install.notes
-                )
-                .trim_end(),
-            );
+            let Install { name, namespace, context, notes, .. } = install;
+            output::result(format!("{done} {name} in {namespace} on {context}.\n\n{notes}").trim_end());
             return Ok(());
         }
     }
@@ -133,13 +147,4 @@ async fn follow(app: &App, id: u32) -> Result<()> {
 
 fn declined() -> Problem {
     Problem::new(ProblemCode::Cancelled, "Cancelled. Nothing was changed.")
-}
-
-/// Ctrl-C, or the signal with which CI ends a job.
-async fn stop_signal() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
-    }
-    tokio::signal::ctrl_c().await.ok();
 }

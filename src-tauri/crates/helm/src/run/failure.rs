@@ -12,7 +12,7 @@ pub const IN_INSTALL: Explanation =
     (Other, "Helm could not install the chart", "Change the values or the chart, and try again.");
 
 /// A fragment of Helm's message in lower case; then the kind, what happened, and what to do. The first match wins.
-const KNOWN: [(&[&str], Explanation); 20] = [
+const KNOWN: &[(&[&str], Explanation)] = &[
     (&["execution error at"], (Values, "The chart refuses these values", "Set the value that it asks for.")),
     (
         &["don't meet the specifications of the schema"],
@@ -52,8 +52,12 @@ const KNOWN: [(&[&str], Explanation); 20] = [
         ),
     ),
     (
-        &["no cached repo found", "error: repo "],
-        (Chart, "Helm does not know that repository", "Add it with `helm repo add`, or give its URL."),
+        &["no cached repo found", "error: repo ", "non-absolute urls should be"],
+        (
+            Chart,
+            "There is no such folder or repository",
+            "Check the path, run `helm repo add`, or give the repository's URL.",
+        ),
     ),
     (
         &["cluster unreachable"],
@@ -96,8 +100,16 @@ const KNOWN: [(&[&str], Explanation); 20] = [
         ),
     ),
     (
+        &["exceeded quota", "denied request", "denied the request", "violates podsecurity"],
+        (Values, "A rule of the cluster refuses an object", "Change the values to meet it, or ask who set the rule."),
+    ),
+    (
         &["is forbidden"],
         (Forbidden, "The cluster does not allow this", "Ask for the permission that it names, or use another context."),
+    ),
+    (
+        &[": namespaces \""],
+        (Values, "The chart needs another namespace", "Create it, or change the value that names it."),
     ),
     (
         &["failed pre-install", "failed post-install", "hooks failed"],

@@ -8,6 +8,7 @@ use fitout_platform::process;
 use tempfile::NamedTempFile;
 
 use super::{Level, Request, failure, log};
+use crate::record::is_too_large_to_store;
 use crate::{Error, FailureKind, Helm, Record, Secrets};
 
 const LOG_POLL: Duration = Duration::from_millis(100);
@@ -19,12 +20,16 @@ pub struct Preview {
 
 impl Helm {
     /// Renders the release against the cluster, and changes nothing.
-    pub async fn preview(&self, request: &Request, is_new: bool, secrets: &Secrets) -> Result<Preview, Error> {
+    pub async fn preview(&self, request: &Request, secrets: &Secrets) -> Result<Preview, Error> {
         match self.dry_run(request, "--dry-run=server", secrets).await {
             // A dry run installs no CRDs, so the server cannot know the kinds that the chart itself brings.
-            Err(Error::Failed(failure))
-                if failure.kind == FailureKind::MissingKind && is_new && request.chart.crd_files > 0 =>
-            {
+            Err(Error::Failed(failure)) if failure.kind == FailureKind::MissingKind && !request.is_upgrade => {
+                let missing = failure.detail.split("no matches for kind \"").skip(1);
+                let mut kinds = missing.filter_map(|rest| rest.split('"').next());
+                if let Some(kind) = kinds.find(|kind| !request.chart.may_define(kind)) {
+                    let line = failure.detail.lines().find(|line| line.contains(&format!("kind \"{kind}\"")));
+                    return Err(failure::explain(line.unwrap_or_default(), secrets, failure::IN_INSTALL));
+                }
                 let mut preview = self.dry_run(request, "--dry-run=client", secrets).await?;
                 preview.warnings.push(
                     "The chart uses CRDs that it installs first, so this preview was rendered without the cluster."
@@ -42,8 +47,12 @@ impl Helm {
         let output =
             self.spawn(command, request).await?.wait_with_output().await.map_err(|cause| self.cannot_run(cause))?;
         let stderr = String::from_utf8_lossy(&output.stderr);
-        let record = printed_record(&String::from_utf8_lossy(&output.stdout)).filter(|_| output.status.success());
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        let record = printed_record(&stdout).filter(|_| output.status.success());
         let record = record.ok_or_else(|| failure::explain(&stderr, secrets, failure::IN_INSTALL))?;
+        if is_too_large_to_store(&stdout) {
+            return Err(failure::explain("its record exceeds 1048576 bytes", secrets, failure::IN_INSTALL));
+        }
         let warnings = stderr
             .lines()
             .filter_map(log::read)

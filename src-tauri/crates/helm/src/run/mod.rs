@@ -32,7 +32,10 @@ impl Helm {
         let named = env::var_os("FITOUT_HELM").filter(|path| !path.is_empty()).map(PathBuf::from);
         let program = named.or_else(|| process::find_beside("fitout-helm")).or_else(|| process::find_on_path("helm"));
         let helm = Self { program: program.ok_or(Error::HelmMissing)? };
-        let version = helm.run(&["version", "--short"]).await?.trim().to_owned();
+        // Helm 2 prints its version and then fails, for want of its server.
+        let output = helm.command().args(["version", "--short"]).kill_on_drop(true).output().await;
+        let stdout = output.map_err(|cause| helm.cannot_run(cause))?.stdout;
+        let version = String::from_utf8_lossy(&stdout).split_whitespace().last().unwrap_or("not Helm").to_owned();
         let major = version.trim_start_matches('v').split('.').next().and_then(|major| major.parse::<u32>().ok());
         if major >= Some(4) { Ok(helm) } else { Err(Error::HelmTooOld { program: helm.program, version }) }
     }

@@ -24,6 +24,7 @@ pub struct Request {
     pub chart: Arc<Archive>,
     /// The whole set of overrides.
     pub values: Value,
+    pub is_upgrade: bool,
     pub creates_namespace: bool,
     /// How long Helm waits for each hook, and for the workloads.
     pub timeout: Duration,

@@ -30,5 +30,5 @@ pub fn for_lab() -> Result<std::path::PathBuf> {
 #[cfg(target_os = "linux")]
 pub fn for_journeys() -> Result<()> {
     tools::lab()?;
-    system::install(&[system::LAB, system::DESKTOP])
+    system::install(&[system::LAB, system::FAULTS, system::DESKTOP])
 }

@@ -50,6 +50,10 @@ pub const LAB: &[Need] = &[
     Need(Program("newuidmap"), ["uidmap", "shadow-utils", "shadow"]),
 ];
 
+/// What the journeys need to interrupt a program at a chosen step, and to give it a terminal.
+pub const FAULTS: &[Need] =
+    &[Need(Program("strace"), ["strace"; 3]), Need(Program("script"), ["bsdutils", "util-linux-script", "util-linux"])];
+
 /// What the journeys need to show and drive the window.
 pub const DESKTOP: &[Need] = &[
     Need(Program("WebKitWebDriver"), ["webkit2gtk-driver", "webkitgtk6.0", "webkitgtk-6.0"]),

@@ -1,0 +1,63 @@
+//! The release that an install finds in its place.
+
+use fitout_helm::{Record, Release, ReleaseStatus, Releases, Secrets, values};
+use serde_json::Value;
+
+use crate::{Problem, ProblemCode, Result};
+
+pub(super) struct Present {
+    pub latest_revision: Option<u32>,
+    /// The latest revision, unless that uninstalled the release.
+    pub installed: Option<Record>,
+    /// The last revision that succeeded, if the latest did not.
+    deployed: Option<Record>,
+}
+
+impl Present {
+    /// Fails if another operation holds the release.
+    pub async fn read(cluster: &Releases, namespace: &str, name: &str) -> Result<Self> {
+        let Some(latest) = cluster.latest_if_any(namespace, name).await? else {
+            return Ok(Self { latest_revision: None, installed: None, deployed: None });
+        };
+        let release = latest.release();
+        let (installed, deployed) = match release.status {
+            ReleaseStatus::Uninstalled => (None, None),
+            ReleaseStatus::Deployed => (Some(latest), None),
+            _ => (Some(latest), cluster.last_deployed(namespace, name).await?),
+        };
+        if release.status.is_pending() {
+            return Err(held(&release, deployed.map(|record| record.release().revision)));
+        }
+        Ok(Self { latest_revision: Some(release.revision), installed, deployed })
+    }
+
+    /// What Helm upgrades from: after a failed upgrade, the revision that last succeeded.
+    pub fn base(&self) -> Option<&Record> {
+        self.deployed.as_ref().or(self.installed.as_ref())
+    }
+
+    pub fn records(&self) -> Vec<&Record> {
+        self.installed.iter().chain(&self.deployed).collect()
+    }
+
+    /// The whole set of overrides: those given, with their masks filled in, or else the present ones.
+    pub fn complete(&self, given: Option<Value>) -> Result<Value> {
+        let config = self.installed.as_ref().map(|record| record.config.clone());
+        let present = config.filter(Value::is_object).unwrap_or_else(values::none);
+        let Some(mut given) = given else { return Ok(present) };
+        values::unmask(&mut given, &present, &Secrets::of(&Vec::from_iter(&self.installed)))?;
+        Ok(given)
+    }
+}
+
+fn held(Release { name, status, .. }: &Release, last_good: Option<u32>) -> Problem {
+    let way_out = match last_good {
+        Some(revision) => format!("`helm rollback {name} {revision}`"),
+        None => format!("`helm uninstall {name}`, which deletes its objects,"),
+    };
+    Problem::new(
+        ProblemCode::Conflict,
+        format!("“{name}” is {status}: another operation on it is running, or was killed."),
+    )
+    .hint(format!("Wait for it. If it was killed, {way_out} frees the release."))
+}
