@@ -7,7 +7,7 @@ use fitout_app::{App, TRAY_FLAG};
 use tauri::{AppHandle, Manager, RunEvent, Window, WindowEvent};
 
 use crate::signals::{notify, report};
-use crate::{app_of, tray, window};
+use crate::{app_of, restart, tray, window};
 
 static QUITS_WHEN_IDLE: AtomicBool = AtomicBool::new(false);
 
@@ -35,8 +35,7 @@ pub fn on_window_event(window: &Window, event: &WindowEvent) {
         WindowEvent::CloseRequested { api, .. } if app.has_unsaved() => {
             api.prevent_close();
             if tray::is_shown() {
-                window.hide().ok();
-                app.leave_cluster(None);
+                window::hide(handle);
             } else {
                 confirm_discard(window.clone());
             }
@@ -44,7 +43,9 @@ pub fn on_window_event(window: &Window, event: &WindowEvent) {
         WindowEvent::Destroyed => {
             app.leave_cluster(None);
             app.set_unsaved(false);
-            if !tray::is_shown() {
+            if tray::is_shown() {
+                restart::window_closed(handle);
+            } else {
                 quit(handle);
             }
         }

@@ -3,6 +3,7 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod lifecycle;
+mod restart;
 mod shortcut;
 mod signals;
 mod tray;
@@ -17,6 +18,7 @@ use serde_json::Value;
 use tauri::{AppHandle, Manager};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    restart::adopt_children();
     let (sender, signals) = mpsc::channel();
     let app =
         App::new(None, Prompts::Never, move |signal| drop(sender.send(signal))).map_err(|problem| problem.message)?;
@@ -37,7 +39,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .plugin(tauri_plugin_notification::init())
         .manage(app)
         .manage(window::Pending::default())
-        .invoke_handler(tauri::generate_handler![call])
+        .invoke_handler(tauri::generate_handler![call, window::switcher_closed])
         .on_window_event(lifecycle::on_window_event)
         .setup(|tauri| {
             let handle = tauri.handle();
@@ -60,6 +62,10 @@ fn app_of(handle: &AppHandle) -> Arc<App> {
 #[tauri::command]
 async fn call(handle: AppHandle, command: String, request: Value) -> Result<Value, Problem> {
     window::is_listening(&handle);
-    let work = move || tauri::async_runtime::block_on(fitout_app::wire::call(&app_of(&handle), &command, request));
+    let work = move || {
+        restart::not_during(|| {
+            tauri::async_runtime::block_on(fitout_app::wire::call(&app_of(&handle), &command, request))
+        })
+    };
     tauri::async_runtime::spawn_blocking(work).await.map_err(|cause| Problem::new(ProblemCode::Internal, cause))?
 }

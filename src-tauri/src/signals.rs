@@ -1,6 +1,6 @@
 //! Passes what the app has to say on to the window, the tray and the desktop's notifications.
 
-use std::sync::mpsc::Receiver;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 
 use fitout_app::{Event, Signal};
 use tauri::AppHandle;
@@ -8,14 +8,22 @@ use tauri_plugin_notification::NotificationExt;
 
 use crate::shortcut::Shortcut;
 use crate::tray::Tray;
-use crate::{lifecycle, window};
+use crate::{lifecycle, restart, window};
 
 pub fn relay(handle: AppHandle, signals: Receiver<Signal>) {
     std::thread::spawn(move || {
         let (mut tray, mut shortcut) = (Tray::default(), Shortcut::default());
         tray.update(&handle, &[Event::Contexts, Event::Sources]);
         shortcut.update(&handle);
-        while let Ok(first) = signals.recv() {
+        loop {
+            let first = match signals.recv_timeout(restart::wait(&handle)) {
+                Ok(signal) => signal,
+                Err(RecvTimeoutError::Timeout) => {
+                    restart::attempt(&handle);
+                    continue;
+                }
+                Err(RecvTimeoutError::Disconnected) => return,
+            };
             let mut stale = Vec::new();
             for signal in [first].into_iter().chain(signals.try_iter()) {
                 match signal {

@@ -4,11 +4,11 @@ import { CSPProvider } from "@base-ui/react/csp-provider";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { invalidate, queryClient } from "./backend/queries";
+import { queryClient } from "./backend/queries";
 import { onEvent, styleNonce } from "./backend/transport";
 import { App } from "./shell/App";
 import { Crash } from "./shell/Crash";
-import { showPlace } from "./shell/showPlace";
+import { handleEvent } from "./shell/events";
 
 const app = (
   <StrictMode>
@@ -23,6 +23,4 @@ const app = (
 );
 
 // Listen before the first query, or a change between the two would be missed.
-onEvent((event) => (event.type === "show" ? showPlace(event.place) : invalidate(event))).finally(() =>
-  createRoot(document.getElementById("root") as HTMLElement).render(app),
-);
+onEvent(handleEvent).finally(() => createRoot(document.getElementById("root") as HTMLElement).render(app));

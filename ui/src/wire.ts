@@ -89,7 +89,7 @@ export type EntryKind = "context" | "cluster" | "user";
 /**
  * Emitted to the window as the Tauri event `fitout`. Each says what went stale.
  */
-export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "installs" } | { "type": "preferences" } | { "type": "show", place: Place, };
+export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "installs" } | { "type": "preferences" } | { "type": "visibility", visible: boolean, } | { "type": "show", place: Place, };
 
 export type FoundCluster = { id: string, name: string, provider: Provider, location: string | null,
 /**
@@ -315,6 +315,7 @@ export type Commands = {
   plan_connect: { request: { cluster: string; admin: boolean }; response: ConnectPlan };
   connect: { request: { cluster: string; admin: boolean; makeCurrent: boolean; approved: Array<string> }; response: string };
   contexts: { request: Record<string, never>; response: Contexts };
+  recent_contexts: { request: Record<string, never>; response: Array<string> };
   use_context: { request: { name: string }; response: null };
   rename_context: { request: { name: string; to: string }; response: null };
   set_namespace: { request: { name: string; namespace: string }; response: null };

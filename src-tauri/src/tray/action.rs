@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tauri::AppHandle;
 
 use crate::signals::{notify, report};
-use crate::{app_of, lifecycle, window};
+use crate::{app_of, lifecycle, restart, window};
 
 /// A click flips an item's check mark whether or not the action works, so the menu is then drawn again.
 static CLICKED: AtomicBool = AtomicBool::new(false);
@@ -23,6 +23,7 @@ pub enum Action {
     SetNamespace { context: String, namespace: String },
     ListNamespaces(String),
     Terminal(String),
+    Remove(String),
     ReturnIn(u32),
     Stay,
     Connect(String),
@@ -41,7 +42,7 @@ impl Action {
         std::thread::spawn(move || {
             let flips = matches!(action, Self::Use(_) | Self::SetNamespace { .. });
             CLICKED.fetch_or(flips, Ordering::Relaxed);
-            if report(&handle, action.run(&handle)).is_none() {
+            if report(&handle, restart::not_during(|| action.run(&handle))).is_none() {
                 CLICKED.fetch_or(flips, Ordering::Relaxed);
                 app_of(&handle).files_changed();
             }
@@ -58,6 +59,10 @@ impl Action {
                 notify(handle, &format!("{context} has {count} namespaces"), "They are now in the tray menu.");
             }
             Self::Terminal(name) => app.open_terminal(&name)?,
+            Self::Remove(name) => {
+                app.remove_contexts(std::slice::from_ref(&name))?;
+                notify(handle, &format!("Removed {name} from your kubeconfig"), "The Contexts screen can undo this.");
+            }
             Self::ReturnIn(minutes) => app.return_in(minutes)?,
             Self::Stay => app.cancel_return(),
             Self::Connect(id) => match app.connect(&app.watched(), Some(&id), &ConnectOptions::default()) {

@@ -13,7 +13,8 @@ const RECENT: usize = 5;
 const FLAT: usize = 12;
 /// A longer list is split into submenus, since a menu taller than the screen is hard to use.
 const PER_MENU: usize = 25;
-const NEW_CLUSTERS: usize = 5;
+/// How many new clusters are offered, and how many destroyed ones.
+const NEWS: usize = 5;
 const LONGEST_LABEL: usize = 56;
 const LONGEST_TITLE: usize = 24;
 
@@ -42,13 +43,16 @@ impl View {
         about_current.extend(all.return_offer.as_ref().map(timed_return));
 
         let unconnected =
-            sources.iter().flat_map(|source| &source.clusters).filter(|cluster| cluster.is_new).take(NEW_CLUSTERS);
+            sources.iter().flat_map(|source| &source.clusters).filter(|cluster| cluster.is_new).take(NEWS);
         let installs = app.installs().into_iter().filter(|install| install.is_running()).map(|install| {
             let verb = if install.upgrade { "Upgrading" } else { "Installing" };
             Item::Button(
                 format!("{verb} {} on {}…", install.name, short(&install.context)),
                 Action::Show(Some(Place::Install { id: install.id })),
             )
+        });
+        let destroyed = all.contexts.iter().filter(|context| context.gone).take(NEWS).map(|context| {
+            Item::Button(format!("Remove {} (destroyed)", short(&context.name)), Action::Remove(context.name.clone()))
         });
         let broken = (!all.problems.is_empty())
             .then(|| Item::Button("A file cannot be read…".into(), Action::Show(Some(Place::Contexts))));
@@ -60,6 +64,7 @@ impl View {
                 .map(|cluster| {
                     Item::Button(format!("Connect {} (new)", short(&cluster.name)), Action::Connect(cluster.id.clone()))
                 })
+                .chain(destroyed)
                 .collect(),
             installs.collect(),
             vec![Item::Button("Open Fitout".into(), Action::Show(None)), Item::Button("Quit".into(), Action::Quit)],

@@ -38,11 +38,12 @@ export async function refresh<C extends Command>(command: C, request: Partial<Re
   await queryClient.invalidateQueries({ queryKey }, join);
 }
 
-export function invalidate(event: Exclude<Event, { type: "show" }>) {
+export function invalidate(event: Exclude<Event, { type: "show" | "visibility" }>) {
   if (event.type !== "releases") {
     refresh(event.type);
     // What Connect would write depends on both state and the kubeconfig.
-    if (event.type !== "installs") refresh("plan_connect");
+    if (event.type === "sources" || event.type === "contexts") refresh("plan_connect");
+    if (event.type === "contexts") refresh("clutter");
     return;
   }
   for (const command of ["releases", "release", "release_history", "release_workloads"] as const) {
@@ -55,6 +56,10 @@ export function retryCluster(context: string) {
   refresh("server_info", { context });
   refresh("namespaces", { context });
   invalidate({ type: "releases", context });
+}
+
+export function isUnreachable(context: string) {
+  return queryClient.getQueryState(["releases", { context }])?.error?.code === "unreachable";
 }
 
 /** Stops following a cluster, and drops its answers: no event would mark them stale. */

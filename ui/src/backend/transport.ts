@@ -2,7 +2,7 @@
 import { invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
 import { getCurrentWebview } from "@tauri-apps/api/webview";
-import { open } from "@tauri-apps/plugin-dialog";
+import { open, save } from "@tauri-apps/plugin-dialog";
 import type { Commands, Event } from "../wire";
 import { toProblem } from "./problem";
 
@@ -43,6 +43,19 @@ export function pickChartArchive() {
     title: "Choose a chart archive",
     filters: [{ name: "Helm chart", extensions: ["tgz", "gz"] }],
   });
+}
+
+export function pickKubeconfig() {
+  return open({ title: "Choose a kubeconfig" });
+}
+
+export function pickSavePath(title: string, name: string) {
+  return save({ title, defaultPath: name });
+}
+
+/** The window closes too, if it was opened only for the quick switcher. */
+export function switcherClosed() {
+  invoke("switcher_closed").catch(console.error);
 }
 
 /** Lets libraries add style elements under the content security policy. */

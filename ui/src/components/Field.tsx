@@ -10,6 +10,10 @@ export function Input(props: ComponentProps<"input">) {
   return <input className={styles.input} {...LITERAL} {...props} />;
 }
 
+export function TextArea(props: ComponentProps<"textarea">) {
+  return <textarea className={cx(styles.input, styles.area)} {...LITERAL} {...props} />;
+}
+
 /** A label above a control, which must take the `id` that it is given. */
 export function Field({ label, children }: { label: ReactNode; children: (id: string) => ReactNode }) {
   const id = useId();

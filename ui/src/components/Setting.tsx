@@ -1,6 +1,6 @@
 // Rows for a card: each says what it is and why, beside its control.
 import { Check } from "lucide-react";
-import { type ReactNode, useId } from "react";
+import { type AriaAttributes, type ReactNode, useId } from "react";
 import styles from "./Setting.module.css";
 
 type SettingProps = { label: string; hint: ReactNode; children: (id: string) => ReactNode };
@@ -33,20 +33,26 @@ export function Switch({ id, checked, onChange }: ToggleProps & { id: string }) 
   );
 }
 
+/** A checkbox with no words beside it. */
+export function Tick({ checked, onChange, ...props }: ToggleProps & AriaAttributes & { id?: string }) {
+  return (
+    <span className={styles.checkbox}>
+      <input
+        type="checkbox"
+        checked={checked}
+        onChange={(event) => onChange(event.target.checked)}
+        {...props}
+      />
+      {checked && <Check />}
+    </span>
+  );
+}
+
 export function Checkbox({ label, hint, checked, onChange }: ToggleProps & { label: string; hint: string }) {
   const id = useId();
   return (
     <div className={styles.option}>
-      <span className={styles.checkbox}>
-        <input
-          type="checkbox"
-          id={id}
-          aria-describedby={`${id}-hint`}
-          checked={checked}
-          onChange={(event) => onChange(event.target.checked)}
-        />
-        {checked && <Check />}
-      </span>
+      <Tick id={id} aria-describedby={`${id}-hint`} checked={checked} onChange={onChange} />
       <div className={styles.text}>
         <label htmlFor={id}>{label}</label>
         <p id={`${id}-hint`}>{hint}</p>

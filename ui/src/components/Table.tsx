@@ -1,8 +1,17 @@
-import type { ReactNode } from "react";
+import type { ReactNode, SyntheticEvent } from "react";
 import styles from "./Table.module.css";
 import { useRows } from "./useRows";
 
-export type Column<T> = { title: string; width?: number | string; cell: (row: T) => ReactNode };
+export type Column<T> = {
+  title: string;
+  width?: number | string;
+  /** Its cells hold controls of their own, whose clicks and keys do not open the row. Its title is not shown. */
+  controls?: boolean;
+  cell: (row: T) => ReactNode;
+};
+
+const stop = (event: SyntheticEvent) => event.stopPropagation();
+const OWN_EVENTS = { className: styles.controls, onClick: stop, onKeyDown: stop };
 
 type Props<T> = {
   id: string;
@@ -33,9 +42,9 @@ export function Table<T>({ label, columns, ...options }: Props<T>) {
       >
         <thead>
           <tr style={{ height: headHeight }} aria-rowindex={1}>
-            {columns.map(({ title, width }) => (
-              <th key={title} style={{ width }}>
-                {title}
+            {columns.map(({ title, width, controls }) => (
+              <th key={title} style={{ width }} aria-label={title}>
+                {!controls && title}
               </th>
             ))}
           </tr>
@@ -44,8 +53,8 @@ export function Table<T>({ label, columns, ...options }: Props<T>) {
         <tbody>
           {visible.map(({ row, key, index, props }) => (
             <tr key={key} className={styles.row} aria-rowindex={index + 2} {...props}>
-              {columns.map(({ title, cell }) => (
-                <td key={title} className="truncate">
+              {columns.map(({ title, cell, controls }) => (
+                <td key={title} className="truncate" {...(controls && OWN_EVENTS)}>
                   {cell(row)}
                 </td>
               ))}

@@ -11,7 +11,7 @@ import { toastProblem } from "../components/Toasts";
 import { useInventory } from "../shell/inventory";
 import { navigate } from "../shell/route";
 import type { Context } from "../wire";
-import { removeContext, renameContext, setNamespace, setProduction } from "./operations";
+import { exportContext, removeContext, renameContext, setNamespace, setProduction } from "./operations";
 
 export function Connection({ context }: { context: Context }) {
   const cluster = useInventory().clusterOf(context);
@@ -52,6 +52,9 @@ export function Connection({ context }: { context: Context }) {
               {() => <Button onClick={() => navigate({ at: "cluster", id: cluster.id })}>Reconnect…</Button>}
             </Setting>
           )}
+          <Setting label="Export" hint="A kubeconfig with only this context, credentials included.">
+            {() => <Button onClick={() => exportContext(name)}>Export…</Button>}
+          </Setting>
           <Setting label="Remove context" hint="The cluster itself is untouched, and you can undo this.">
             {() => (
               <Button variant="danger" onClick={() => removeContext(name)}>
@@ -69,7 +72,11 @@ export function Connection({ context }: { context: Context }) {
 function Rename({ name }: { name: string }) {
   const [text, setText] = useState(name);
   const to = text.trim();
-  const rename = useMutation({ mutationFn: () => renameContext(name, to), onError: toastProblem });
+  const rename = useMutation({
+    mutationFn: () => renameContext(name, to),
+    onSuccess: () => navigate({ at: "context", context: to, tab: "Connection" }),
+    onError: toastProblem,
+  });
   return (
     <Setting label="Context name" hint="What kubectl and the tray call it.">
       {(id) => (

@@ -1,4 +1,4 @@
-import { CircleOff, PackagePlus } from "lucide-react";
+import { CircleOff, PackagePlus, SquareTerminal } from "lucide-react";
 import { useCall } from "../backend/queries";
 import { Button } from "../components/Button";
 import { PageHeader } from "../components/Page";
@@ -13,7 +13,7 @@ import type { Context } from "../wire";
 import { startInstall } from "../wizard/store";
 import { Connection } from "./Connection";
 import { ContextBadges } from "./ContextBadges";
-import { makeCurrent, removeContext } from "./operations";
+import { makeCurrent, openTerminal, removeContext } from "./operations";
 import { Releases } from "./Releases";
 
 const TABS = ["Releases", "Connection"] as const;
@@ -30,6 +30,11 @@ export function ContextPage({ name, tab }: { name: string; tab: (typeof TABS)[nu
         badges={<ContextBadges context={context} />}
         actions={
           <>
+            <Button
+              icon={SquareTerminal}
+              aria-label="Open terminal here"
+              onClick={() => openTerminal(name)}
+            />
             {!context.current && <Button onClick={() => makeCurrent(name)}>Make current</Button>}
             <Button variant="primary" icon={PackagePlus} onClick={() => startInstall(context)}>
               Install…

@@ -1,8 +1,16 @@
 import { useCall } from "../backend/queries";
+import { Button } from "../components/Button";
 import { ProblemNotice } from "../components/Notice";
 
 export function KubeconfigProblems() {
-  const { data, error } = useCall("contexts", {}, { retryOnMount: false });
+  const { data, error, isFetching, refetch } = useCall("contexts", {}, { retryOnMount: false });
   const problems = error ? [error] : (data?.problems ?? []);
-  return problems.map((problem) => <ProblemNotice key={problem.message} problem={problem} tone="warning" />);
+  // An edit is noticed by itself, but a change of permissions is not.
+  return problems.map((problem) => (
+    <ProblemNotice key={problem.message} problem={problem} tone="warning">
+      <Button busy={isFetching} onClick={() => refetch()}>
+        Read again
+      </Button>
+    </ProblemNotice>
+  ));
 }

@@ -1,10 +1,11 @@
 // Edits to the kubeconfig. Each ends in a toast that offers to take it back.
 import { QueryObserver } from "@tanstack/react-query";
 import { queryClient, refresh } from "../backend/queries";
-import { call, type Request } from "../backend/transport";
+import { call, pickKubeconfig, pickSavePath, type Request } from "../backend/transport";
 import { toast, toastProblem } from "../components/Toasts";
+import { count } from "../lib/text";
 import { navigate } from "../shell/route";
-import type { Contexts } from "../wire";
+import type { Clutter, Contexts } from "../wire";
 
 const contexts = new QueryObserver<Contexts>(queryClient, { queryKey: ["contexts", {}], enabled: false });
 let withdrawOffer = () => {};
@@ -35,14 +36,22 @@ export async function connect(request: Request<"connect">) {
   navigate({ at: "context", context });
 }
 
+/** Resolves to whether it worked. */
 export function makeCurrent(name: string) {
-  call("use_context", { name }).then(() => edited(`kubectl now points at ${name}`), toastProblem);
+  return call("use_context", { name })
+    .then(() => edited(`kubectl now points at ${name}`))
+    .then(
+      () => true,
+      (problem) => {
+        toastProblem(problem);
+        return false;
+      },
+    );
 }
 
 export async function renameContext(name: string, to: string) {
   await call("rename_context", { name, to });
   edited(`Renamed ${name} to ${to}`);
-  navigate({ at: "context", context: to, tab: "Connection" });
 }
 
 export async function setNamespace(name: string, namespace: string) {
@@ -50,11 +59,49 @@ export async function setNamespace(name: string, namespace: string) {
   await edited(`${name} now defaults to ${namespace}`);
 }
 
-export function removeContext(name: string) {
-  call("remove_contexts", { names: [name] }).then(() => {
-    navigate({ at: "home" });
-    edited(`Removed ${name} from your kubeconfig`);
+export function removeContexts(names: string[], next?: () => void) {
+  call("remove_contexts", { names }).then(() => {
+    next?.();
+    edited(`Removed ${summary(names)} from your kubeconfig`);
   }, toastProblem);
+}
+
+/** From the context's own page, which goes with it. */
+export function removeContext(name: string) {
+  removeContexts([name], () => navigate({ at: "home" }));
+}
+
+export async function importText(text: string) {
+  await edited(`Imported ${summary(await call("import_text", { text }))}`);
+}
+
+/** Resolves to whether a file was chosen. */
+export async function importFile() {
+  const path = await pickKubeconfig();
+  if (path) await edited(`Imported ${summary(await call("import_file", { path }))}`);
+  return !!path;
+}
+
+export async function exportContext(name: string) {
+  const path = await pickSavePath(`Export ${name}`, `${name.replace(/[^\p{L}\p{N}._-]+/gu, "-")}.yaml`);
+  if (!path) return;
+  call("export_context", { name, path }).then(
+    () => toast(`Exported ${name}, with its credentials`),
+    toastProblem,
+  );
+}
+
+export async function tidy(entries: Clutter[]) {
+  await call("tidy", { entries });
+  await edited("Tidied up your kubeconfig");
+}
+
+export function openTerminal(name: string) {
+  call("open_terminal", { name }).catch(toastProblem);
+}
+
+function summary(names: string[]) {
+  return names.length === 1 ? names[0] : count(names.length, "context");
 }
 
 /** The mark is Fitout's own setting: the kubeconfig does not change, so there is nothing to undo. */

@@ -1,5 +1,6 @@
 // The registry of all that the palette can do. A new screen adds its entries here.
 import {
+  ArrowLeftRight,
   Cable,
   Check,
   Folder,
@@ -11,18 +12,20 @@ import {
   Package,
   PackagePlus,
   Plug,
+  Settings,
+  SquareTerminal,
   Undo2,
 } from "lucide-react";
 import { useCall } from "../backend/queries";
-import { makeCurrent, undo } from "../context/operations";
+import { makeCurrent, openTerminal, undo } from "../context/operations";
 import { describeCluster } from "../lib/text";
 import { useInventory } from "../shell/inventory";
 import { contextOf, navigate, type Route, useRoute } from "../shell/route";
 import { openAddFolder } from "../source/AddFolder";
 import type { Context, Release } from "../wire";
 import { startInstall } from "../wizard/store";
-
-export type Action = { id: string; icon: LucideIcon; title: string; detail?: string; run: () => void };
+import type { Action } from "./Finder";
+import { openSwitcher } from "./Switcher";
 
 function link(icon: LucideIcon, title: string, detail: string, route: Route): Action {
   return { id: JSON.stringify(route), icon, title, detail, run: () => navigate(route) };
@@ -38,7 +41,9 @@ export function useActions(): Action[] {
     ...(open && !open.gone ? onContext(open) : []),
     { id: "add-folder", icon: FolderPlus, title: "Add folder…", run: openAddFolder },
     link(LayoutGrid, "Overview", "", { at: "home" }),
-    link(List, "All contexts", "", { at: "contexts" }),
+    link(List, "Contexts", "Import, export, tidy up", { at: "contexts" }),
+    { id: "switch", icon: ArrowLeftRight, title: "Switch context…", run: openSwitcher },
+    link(Settings, "Preferences", "", { at: "preferences" }),
     ...(lastEdit
       ? [{ id: "undo", icon: Undo2, title: `Undo: ${lastEdit}`, detail: "Kubeconfig", run: undo }]
       : []),
@@ -63,6 +68,13 @@ function onContext(context: Context): Action[] {
       title: "Install a chart…",
       detail: name,
       run: () => startInstall(context),
+    },
+    {
+      id: "terminal",
+      icon: SquareTerminal,
+      title: "Open terminal here",
+      detail: name,
+      run: () => openTerminal(name),
     },
     link(Cable, "Connection settings", name, { at: "context", context: name, tab: "Connection" }),
   ];

@@ -1,20 +1,29 @@
-import { lazy, Suspense, useEffect } from "react";
-import { leaveCluster } from "../backend/queries";
+import { lazy, Suspense } from "react";
 import { Toasts } from "../components/Toasts";
+import { Switcher } from "../palette/Switcher";
 import { useDraft } from "../wizard/store";
+import { useReportUnsaved } from "../wizard/unsaved";
+import { useVisible } from "./events";
 import { contextOf, useRoute } from "./route";
 import { Shell } from "./Shell";
+import { useOpenCluster } from "./useOpenCluster";
 
 const Wizard = lazy(() => import("../wizard/Wizard"));
 
 export function App() {
+  useReportUnsaved();
+  // A hidden window has no views, so it polls nothing, and asks for everything anew when shown.
+  return useVisible() && <Views />;
+}
+
+function Views() {
   const route = useRoute();
   const draft = useDraft();
-  const open = draft?.context ?? contextOf(route);
-  useEffect(() => (open === null ? undefined : () => leaveCluster(open)), [open]);
+  useOpenCluster(draft?.context ?? contextOf(route));
   return (
     <>
       <Suspense>{draft ? <Wizard draft={draft} /> : <Shell route={route} />}</Suspense>
+      <Switcher />
       <Toasts />
     </>
   );

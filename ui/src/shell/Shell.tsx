@@ -2,9 +2,11 @@ import { ClusterPage } from "../cluster/ClusterPage";
 import { DropOverlay } from "../components/DropOverlay";
 import { Failed, Loading } from "../components/Placeholder";
 import { ContextPage } from "../context/ContextPage";
-import { ContextsPage } from "../context/ContextsPage";
+import { ReturnBar } from "../context/ReturnBar";
+import { ContextsPage } from "../contexts/ContextsPage";
 import { HomePage } from "../home/HomePage";
 import { Palette } from "../palette/Palette";
+import { PreferencesPage } from "../preferences/PreferencesPage";
 import { ReleasePage } from "../release/ReleasePage";
 import { AddFolderDialog } from "../source/AddFolder";
 import { addDropped } from "../source/operations";
@@ -20,6 +22,7 @@ export function Shell({ route }: { route: Route }) {
     <div className={styles.window}>
       <Sidebar route={route} />
       <main className={styles.sheet}>
+        <ReturnBar />
         <Screen route={route} />
         <StatusBar />
       </main>
@@ -42,6 +45,8 @@ function Screen({ route }: { route: Route }) {
       return <HomePage />;
     case "contexts":
       return <ContextsPage />;
+    case "preferences":
+      return <PreferencesPage />;
     case "source":
       return <SourcePage key={route.path} path={route.path} />;
     case "cluster":

@@ -1,4 +1,4 @@
-import { Check, Ellipsis, Folder, LayoutGrid, Plus, Search } from "lucide-react";
+import { Check, Ellipsis, Folder, LayoutGrid, List, Plus, Search, Settings } from "lucide-react";
 import type { ReactNode } from "react";
 import { ClusterMark } from "../cluster/ClusterMark";
 import { Path } from "../components/Page";
@@ -14,6 +14,7 @@ import styles from "./Sidebar.module.css";
 export function Sidebar({ route }: { route: Route }) {
   const { sources, contexts, others, contextsQuery } = useInventory();
   const troubled = contextsQuery.isError || !!contextsQuery.data?.problems.length;
+  const listed = shortlist(others, 8, contextOf(route));
   return (
     <nav className={styles.sidebar} aria-label="Clusters">
       <div className={styles.fixed}>
@@ -26,32 +27,46 @@ export function Sidebar({ route }: { route: Route }) {
           active={route.at === "home"}
           onClick={() => navigate({ at: "home" })}
         />
+        <Item
+          icon={<List />}
+          label="Contexts"
+          active={route.at === "contexts"}
+          onClick={() => navigate({ at: "contexts" })}
+        >
+          {troubled && <StatusIcon tone="warning" label="Kubeconfig problem" />}
+          {contexts.length > 0 && <span className={styles.count}>{contexts.length}</span>}
+        </Item>
       </div>
       <div className={styles.groups}>
         {sources.map((source) => (
           <SourceGroup key={source.path} source={source} route={route} />
         ))}
-        {(contexts.length > 0 || troubled) && (
+        {others.length > 0 && (
           <div>
-            {others.length > 0 && <h2 className={styles.heading}>Other contexts</h2>}
-            {shortlist(others, 8, contextOf(route)).map((context) => (
+            <h2 className={styles.heading}>Other contexts</h2>
+            {listed.map((context) => (
               <ContextItem key={context.name} context={context} route={route} />
             ))}
-            <Item
-              icon={<Ellipsis />}
-              label="All contexts"
-              quiet
-              active={route.at === "contexts"}
-              onClick={() => navigate({ at: "contexts" })}
-            >
-              {troubled && <StatusIcon tone="warning" label="Kubeconfig problem" />}
-              <span className={styles.count}>{contexts.length}</span>
-            </Item>
+            {listed.length < others.length && (
+              <Item
+                icon={<Ellipsis />}
+                label={`${others.length - listed.length} more`}
+                quiet
+                onClick={() => navigate({ at: "contexts" })}
+              />
+            )}
           </div>
         )}
       </div>
       <div className={styles.fixed}>
         <Item icon={<Plus />} label="Add folder" quiet onClick={openAddFolder} />
+        <Item
+          icon={<Settings />}
+          label="Preferences"
+          quiet
+          active={route.at === "preferences"}
+          onClick={() => navigate({ at: "preferences" })}
+        />
       </div>
     </nav>
   );

@@ -3,6 +3,7 @@ import { createStore } from "../lib/store";
 export type Route =
   | { at: "home" }
   | { at: "contexts" }
+  | { at: "preferences" }
   | { at: "source"; path: string }
   | { at: "cluster"; id: string }
   | { at: "context"; context: string; tab?: "Releases" | "Connection" }

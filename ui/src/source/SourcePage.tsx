@@ -8,6 +8,7 @@ import { count } from "../lib/text";
 import { useInventory } from "../shell/inventory";
 import { Missing } from "../shell/Missing";
 import type { Run, Source } from "../wire";
+import { openAddFolder } from "./AddFolder";
 import { ClusterRows } from "./ClusterRows";
 import { stopWatching } from "./operations";
 
@@ -31,7 +32,9 @@ export function SourcePage({ path }: { path: string }) {
           <RunNotice key={JSON.stringify(run)} run={run} />
         ))}
         {source.problems.map((problem) => (
-          <ProblemNotice key={problem.message} problem={problem} tone="warning" />
+          <ProblemNotice key={problem.message} problem={problem} tone="warning">
+            {problem.code === "source" && <Button onClick={openAddFolder}>Add another folder</Button>}
+          </ProblemNotice>
         ))}
         <Clusters source={source} />
       </PageBody>
@@ -54,7 +57,12 @@ function Clusters({ source }: { source: Source }) {
     return (
       <Section
         title="Clusters"
-        aside={<span className="muted">Watching {count(source.states, "state file")}</span>}
+        aside={
+          <span className="muted">
+            Watching {count(source.states, "state file")}
+            {source.problems.length > 0 && ", as last read"}
+          </span>
+        }
       >
         <Card>
           <ClusterRows clusters={source.clusters} />

@@ -63,6 +63,11 @@ export function targetOf({ context, namespace, name, choice }: Draft) {
   };
 }
 
+/** Whether it holds typed values that no install has been given. */
+export function hasEdits({ values, stage }: Draft) {
+  return values !== null && stage.step !== "Install";
+}
+
 export function reduce(draft: Draft, edit: Edit): Draft {
   const chart = draft.choice?.chart;
   switch (edit.type) {

@@ -5,7 +5,7 @@ import { toastProblem } from "../components/Toasts";
 import { createStore } from "../lib/store";
 import type { Target } from "../release/target";
 import type { ChartRef, Context, Install, Problem } from "../wire";
-import { type Draft, type Edit, newDraft, reduce } from "./draft";
+import { type Draft, type Edit, hasEdits, newDraft, reduce } from "./draft";
 
 /** The draft on screen; null while the wizard is closed. */
 const open = createStore<Draft | null>(null);
@@ -13,6 +13,7 @@ export const useDraft = open.useValue;
 
 /** The draft behind each install, kept so that a failure can be edited and tried again. */
 const submitted = new Map<number, Draft>();
+export const submittedDraft = (id: number) => submitted.get(id);
 
 /** While the user is asked whether to discard edits: what follows if they agree. */
 export const leaving = createStore<(() => void) | null>(null);
@@ -66,6 +67,6 @@ export function leaveWizard(next?: () => void) {
     open.set(null);
     next?.();
   };
-  if (draft && draft.values !== null && draft.stage.step !== "Install") leaving.set(leave);
+  if (draft && hasEdits(draft)) leaving.set(leave);
   else leave();
 }

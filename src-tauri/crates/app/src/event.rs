@@ -19,6 +19,10 @@ pub enum Event {
     },
     Installs,
     Preferences,
+    /// The window was hidden to keep its draft, or shown again. While hidden it must ask no cluster.
+    Visibility {
+        visible: bool,
+    },
     /// The tray asks the window to show something.
     Show {
         place: Place,

@@ -4,7 +4,7 @@ use fitout_platform::autostart;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{App, Event, Problem, ProblemCode, Result, lock};
+use crate::{App, Event, InstallState, Problem, ProblemCode, Result, Source, lock};
 
 #[derive(Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -59,6 +59,15 @@ impl App {
     /// The window holds a draft that exists nowhere else, so closing it must only hide it.
     pub fn set_unsaved(&self, unsaved: bool) {
         lock(&self.desktop).has_unsaved = unsaved;
+    }
+
+    /// Whether all that the user still needs is in files, so that a new process would carry on alike.
+    pub fn is_at_rest(&self) -> bool {
+        let has_news =
+            |source: &Source| !source.runs.is_empty() || source.clusters.iter().any(|cluster| cluster.is_new);
+        lock(&self.timed_return).is_none()
+            && self.installs().iter().all(|install| install.state == InstallState::Succeeded)
+            && !self.sources().unwrap_or_default().iter().any(has_news)
     }
 
     pub fn has_unsaved(&self) -> bool {

@@ -52,6 +52,7 @@ commands! { app;
         app.connect(&app.watched(), Some(&cluster), &ConnectOptions { admin, make_current, approved })?;
 
     contexts() -> Contexts = app.contexts(&app.watched());
+    recent_contexts() -> Vec<String> = app.recent_contexts();
     use_context(name: String) -> () = app.use_context(&name)?;
     rename_context(name: String, to: String) -> () = app.rename_context(&name, &to)?;
     set_namespace(name: String, namespace: String) -> () = app.set_namespace(&name, &namespace)?;

@@ -1,0 +1,18 @@
+import { useEffect } from "react";
+import { useCall } from "../backend/queries";
+import { call } from "../backend/transport";
+import { hasEdits } from "./draft";
+import { submittedDraft, useDraft } from "./store";
+
+/** Tells the back end while closing the window would lose typed values. */
+export function useReportUnsaved() {
+  const draft = useDraft();
+  const installs = useCall("installs", {}).data ?? [];
+  // A running install may yet fail, and its values are then needed again.
+  const unsaved =
+    (draft !== null && hasEdits(draft)) ||
+    installs.some(({ id, state }) => state !== "succeeded" && typeof submittedDraft(id)?.values === "string");
+  useEffect(() => {
+    call("set_unsaved", { unsaved }).catch(console.error);
+  }, [unsaved]);
+}
