@@ -34,6 +34,10 @@ export class Process {
     });
   }
 
+  get pid() {
+    return this.#child.pid;
+  }
+
   /** Waits for `pattern` on standard output and returns the match. */
   waitFor(pattern, options) {
     return eventually(() => {

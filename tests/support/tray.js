@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { eventually } from "./eventually.js";
 
-const INDICATORS = "/org/ayatana/NotificationItem";
+const WATCHER = "org.kde.StatusNotifierWatcher";
+const ITEM = "org.kde.StatusNotifierItem";
 const MENU = "com.canonical.dbusmenu";
 
 /** The app's tray menu, read and clicked over D-Bus as a desktop's panel does it. */
@@ -20,16 +23,36 @@ export class Tray {
     return this.#read(await eventually(() => this.#locate()));
   }
 
+  /** Waits until the menu, or the submenu at a path, has an entry, and returns it. */
+  find(...path) {
+    return eventually(async () => follow(await this.items(), path));
+  }
+
+  /** Waits until this is the one entry at the top with a check mark. */
+  checks(label) {
+    return eventually(async () => {
+      const checked = (await this.items()).filter((item) => item.checked).map((item) => item.label);
+      assert.deepEqual(checked, [label]);
+    });
+  }
+
+  /** The text beside the icon. */
+  async title() {
+    return this.#property(...(await this.#item()), ITEM, "XAyatanaLabel");
+  }
+
+  /** The icon's picture. */
+  async icon() {
+    const item = await this.#item();
+    const name = await this.#property(...item, ITEM, "IconName");
+    return readFile(join(await this.#property(...item, ITEM, "IconThemePath"), `${name}.png`));
+  }
+
   /** Waits for the entry at a path of labels (strings or patterns), and clicks it. */
   async click(...path) {
     await eventually(async () => {
       const menu = await this.#locate();
-      let entry = { items: await this.#read(menu) };
-      for (const wanted of path) {
-        const { items } = entry;
-        entry = items.find(({ label }) => (wanted instanceof RegExp ? wanted.test(label) : label === wanted));
-        assert(entry?.enabled, `No enabled "${wanted}" among: ${items.map(({ label }) => label).join(", ")}`);
-      }
+      const entry = follow(await this.#read(menu), path);
       await this.#bus.call(...menu, "Event", "isvu", entry.id, "clicked", "i", 0, 0).catch((error) => {
         // Quit may end the app before it has answered.
         if (!/disconnected|Remote peer/i.test(error.message)) throw error;
@@ -37,26 +60,54 @@ export class Tray {
     });
   }
 
-  /** With no panel to register with, the menu is found by asking each client of the bus. */
+  async #item() {
+    const [address] = await this.#property(
+      WATCHER,
+      "/StatusNotifierWatcher",
+      WATCHER,
+      "RegisteredStatusNotifierItems",
+    );
+    assert(address, "No program has a tray icon");
+    const [client] = address.split("/");
+    const [path] = await this.#bus.call(
+      WATCHER,
+      "/StatusNotifierWatcher",
+      WATCHER,
+      "GetObjectPathForItemName",
+      "s",
+      client,
+    );
+    return [client, path];
+  }
+
+  async #property(client, path, iface, name) {
+    const [{ data }] = await this.#bus.call(
+      client,
+      path,
+      "org.freedesktop.DBus.Properties",
+      "Get",
+      "ss",
+      iface,
+      name,
+    );
+    return data;
+  }
+
   async #locate() {
-    const clients = (await this.#bus.names()).filter((name) => name.startsWith(":"));
-    const offers = clients.map(async (client) => {
-      const [xml] = await this.#bus.call(
-        client,
-        INDICATORS,
-        "org.freedesktop.DBus.Introspectable",
-        "Introspect",
-      );
-      const [, indicator] = xml.match(/<node name="(\w+)"/);
-      return [client, `${INDICATORS}/${indicator}/Menu`, MENU];
-    });
-    return Promise.any(offers).catch(() => assert.fail("No program has a tray icon"));
+    const [client, path] = await this.#item();
+    return [client, await this.#property(client, path, ITEM, "Menu"), MENU];
   }
 
   async #read(menu) {
     const [, [, , children]] = await this.#bus.call(...menu, "GetLayout", "iias", 0, -1, 0);
     return entries(children);
   }
+}
+
+function follow(items, [wanted, ...rest]) {
+  const entry = items.find(({ label }) => (wanted instanceof RegExp ? wanted.test(label) : label === wanted));
+  assert(entry?.enabled, `No enabled "${wanted}" among: ${items.map(({ label }) => label).join(", ")}`);
+  return rest.length > 0 ? follow(entry.items, rest) : entry;
 }
 
 function entries(children) {

@@ -87,6 +87,12 @@ export class World {
     return window;
   }
 
+  /** Starts the app as a person would, with nothing to drive its window. Returns its process. */
+  async startApp(...args) {
+    await this.desktop();
+    return this.start(join(process.env.FITOUT_BIN, "fitout-desktop"), args);
+  }
+
   /** Registers work for the world's end. The latest runs first. */
   defer(cleanup) {
     this.#cleanups.push(cleanup);

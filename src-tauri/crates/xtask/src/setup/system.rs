@@ -62,6 +62,11 @@ pub const DESKTOP: &[Need] = &[
     Need(Program("busctl"), ["systemd"; 3]),
     Need(Program("dunst"), ["dunst"; 3]),
     Need(Program("openbox"), ["openbox"; 3]),
+    Need(
+        Program("status-notifier-watcher"),
+        ["haskell-status-notifier-item-utils", "ghc-status-notifier-item", "haskell-status-notifier-item"],
+    ),
+    Need(Program("xterm"), ["xterm"; 3]),
     Need(Program("wmctrl"), ["wmctrl"; 3]),
     Need(Program("xdotool"), ["xdotool"; 3]),
     Need(Program("xclip"), ["xclip"; 3]),
