@@ -119,6 +119,13 @@ journey("Preferences start Fitout at login, and give the quick switcher a shortc
   await window.find("kubectl now points at staging-us");
   assert.equal(await currentContext(world), "staging-us");
 
+  // The palette leads there too.
+  await window.press("Control+k");
+  await window.click("Switch context…");
+  await window.find({ label: "Switch kubectl to…", css: ":focus" });
+  await window.find({ label: "Results", text: /^staging-us Current dev staging-eu$/ });
+  await window.press("Escape");
+
   // A window that opens only for the switcher goes with it.
   await desktop.closeWindow();
   await eventually(async () => {

@@ -67,6 +67,12 @@ journey("a failing chart gives its cause, and the values outlive it and the wind
   await window.find(/This upgrades hello/);
   await ok(world.helm("uninstall", "hello"));
   await window.gone(/This upgrades hello/);
+
+  // Quit asks before it drops the draft.
+  await desktop.closeWindow();
+  await desktop.tray.click("Quit");
+  await desktop.closeWindow("Quit Fitout?");
+  assert.match(await window.text(VALUES), /lab.invalid\/absent:1/);
 });
 
 journey("neither closing the window nor Quit ends a running install", async (world) => {

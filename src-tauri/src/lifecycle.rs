@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use fitout_app::{App, TRAY_FLAG};
 use tauri::{AppHandle, Manager, RunEvent, Window, WindowEvent};
@@ -37,7 +38,7 @@ pub fn on_window_event(window: &Window, event: &WindowEvent) {
             if tray::is_shown() {
                 window::hide(handle);
             } else {
-                confirm_discard(window.clone());
+                confirm_quit(handle);
             }
         }
         WindowEvent::Destroyed => {
@@ -53,11 +54,27 @@ pub fn on_window_event(window: &Window, event: &WindowEvent) {
     }
 }
 
-fn confirm_discard(window: Window) {
+/// For Quit in the tray. A hidden window may hold a draft that the user has forgotten.
+pub fn quit_or_confirm(handle: &AppHandle) {
+    let app = app_of(handle);
+    if app.has_unsaved() && !is_installing(&app) && window::show(handle, None).is_ok() {
+        confirm_quit(handle);
+    } else {
+        quit(handle);
+    }
+}
+
+fn confirm_quit(handle: &AppHandle) {
     use tauri_plugin_dialog::{DialogExt, MessageDialogButtons};
+    let Some(window) = window::current(handle) else { return quit(handle) };
     let buttons = MessageDialogButtons::OkCancelCustom("Discard and quit".into(), "Keep editing".into());
     let question = window.dialog().message("The values that you typed have not been installed.").title("Quit Fitout?");
-    question.buttons(buttons).parent(&window).show(move |discards| _ = discards.then(|| window.destroy()));
+    question.buttons(buttons).parent(&window).show(move |discards| {
+        if discards {
+            window.destroy().ok();
+            quit(window.app_handle());
+        }
+    });
 }
 
 pub fn on_run_event(handle: &AppHandle, event: RunEvent) {
@@ -71,17 +88,29 @@ pub fn on_run_event(handle: &AppHandle, event: RunEvent) {
     }
 }
 
-pub fn quit(handle: &AppHandle) {
-    if !QUITS_WHEN_IDLE.swap(true, Ordering::Relaxed) && is_installing(&app_of(handle)) {
-        notify(handle, "Fitout will quit when its installs end", "Stopping Helm now would leave a release half done.");
+fn quit(handle: &AppHandle) {
+    if !is_installing(&app_of(handle)) {
+        return handle.exit(0);
     }
-    quit_if_asked(handle);
-}
-
-pub fn quit_if_asked(handle: &AppHandle) {
-    if QUITS_WHEN_IDLE.load(Ordering::Relaxed) && !is_installing(&app_of(handle)) {
-        handle.exit(0);
+    if QUITS_WHEN_IDLE.swap(true, Ordering::Relaxed) {
+        return;
     }
+    notify(handle, "Fitout will quit when its installs end", "Stopping Helm now would leave a release half done.");
+    let handle = handle.clone();
+    std::thread::spawn(move || {
+        restart::not_during(|| {
+            // Idle on two looks in a row, so that the notification of the outcome gets out.
+            let mut was_idle = false;
+            while QUITS_WHEN_IDLE.load(Ordering::Relaxed) {
+                let is_idle = !is_installing(&app_of(&handle));
+                if was_idle && is_idle {
+                    return handle.exit(0);
+                }
+                was_idle = is_idle;
+                std::thread::sleep(Duration::from_secs(1));
+            }
+        })
+    });
 }
 
 fn is_installing(app: &App) -> bool {

@@ -8,7 +8,7 @@ use tauri_plugin_notification::NotificationExt;
 
 use crate::shortcut::Shortcut;
 use crate::tray::Tray;
-use crate::{lifecycle, restart, window};
+use crate::{restart, window};
 
 pub fn relay(handle: AppHandle, signals: Receiver<Signal>) {
     std::thread::spawn(move || {
@@ -37,7 +37,6 @@ pub fn relay(handle: AppHandle, signals: Receiver<Signal>) {
             if stale.contains(&Event::Preferences) {
                 shortcut.update(&handle);
             }
-            lifecycle::quit_if_asked(&handle);
         }
     });
 }

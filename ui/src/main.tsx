@@ -22,5 +22,15 @@ const app = (
   </StrictMode>
 );
 
+// The web view's own menu offers Reload, which would drop a draft. Text keeps its menu, to copy and paste.
+document.addEventListener("contextmenu", (event) => {
+  const isEditable = (event.target as Element).closest("input, textarea, [contenteditable=true]");
+  if (!isEditable && !String(getSelection())) event.preventDefault();
+});
+// Windows' web view also reloads on these keys.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "F5" || (event.ctrlKey && event.key.toLowerCase() === "r")) event.preventDefault();
+});
+
 // Listen before the first query, or a change between the two would be missed.
 onEvent(handleEvent).finally(() => createRoot(document.getElementById("root") as HTMLElement).render(app));

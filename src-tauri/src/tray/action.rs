@@ -73,7 +73,7 @@ impl Action {
                 Err(_) => return Self::Show(Some(Place::Cluster { id })).run(handle),
             },
             Self::Show(place) => _ = window::show(handle, place),
-            Self::Quit => lifecycle::quit(handle),
+            Self::Quit => lifecycle::quit_or_confirm(handle),
         }
         Ok(())
     }

@@ -30,11 +30,9 @@ export function ContextPage({ name, tab }: { name: string; tab: (typeof TABS)[nu
         badges={<ContextBadges context={context} />}
         actions={
           <>
-            <Button
-              icon={SquareTerminal}
-              aria-label="Open terminal here"
-              onClick={() => openTerminal(name)}
-            />
+            <Button variant="quiet" icon={SquareTerminal} onClick={() => openTerminal(name)}>
+              Open terminal
+            </Button>
             {!context.current && <Button onClick={() => makeCurrent(name)}>Make current</Button>}
             <Button variant="primary" icon={PackagePlus} onClick={() => startInstall(context)}>
               Install…

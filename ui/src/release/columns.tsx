@@ -3,17 +3,18 @@ import { Ago } from "../components/Ago";
 import { Status } from "../components/Status";
 import type { Column } from "../components/Table";
 import type { Release } from "../wire";
+import styles from "./Release.module.css";
 import { ReleaseStatus } from "./ReleaseStatus";
 
 export const CHART: Column<Release> = {
   title: "Chart",
   cell: ({ chart, version, unreadable }) => (
-    <span title={unreadable ?? `${chart} ${version}`}>
+    <span className={styles.chart} title={unreadable ?? `${chart} ${version}`}>
       {unreadable ? (
         <Status tone="warning">Unreadable record</Status>
       ) : (
         <>
-          {chart} <span className="muted">{version}</span>
+          <span className="truncate">{chart}</span> <span className="muted truncate">{version}</span>
         </>
       )}
     </span>

@@ -4,6 +4,9 @@ import { call } from "../backend/transport";
 import { hasEdits } from "./draft";
 import { submittedDraft, useDraft } from "./store";
 
+// The back end runs calls side by side, so each report waits for the one before.
+let reported: Promise<unknown> = Promise.resolve();
+
 /** Tells the back end while closing the window would lose typed values. */
 export function useReportUnsaved() {
   const draft = useDraft();
@@ -13,6 +16,6 @@ export function useReportUnsaved() {
     (draft !== null && hasEdits(draft)) ||
     installs.some(({ id, state }) => state !== "succeeded" && typeof submittedDraft(id)?.values === "string");
   useEffect(() => {
-    call("set_unsaved", { unsaved }).catch(console.error);
+    reported = reported.then(() => call("set_unsaved", { unsaved })).catch(console.error);
   }, [unsaved]);
 }
