@@ -139,3 +139,14 @@ journey("Preferences start Fitout at login, and give the quick switcher a shortc
   });
   await desktop.tray.checks("staging-us");
 });
+
+journey("a shortcut that another application holds is reported, and can be cleared", async (world) => {
+  // The window manager has it.
+  await world.write("fitout/settings.json", JSON.stringify({ shortcut: "Alt+Tab" }));
+  const window = await world.launch();
+  await window.click("Preferences");
+  await window.find("Choose one that no other application uses.");
+  await window.click("Clear");
+  await window.find("Record shortcut");
+  await window.gone("Choose one that no other application uses.");
+});
