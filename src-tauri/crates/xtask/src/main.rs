@@ -1,5 +1,7 @@
 //! `cargo xtask`: everything a developer runs. Each command first installs what it lacks.
 
+#[cfg(target_os = "linux")]
+mod bench;
 mod build;
 mod check;
 #[cfg(target_os = "linux")]
@@ -26,6 +28,7 @@ Usage: cargo xtask COMMAND
   test                 Run every check and test
   journeys [ARG…]      Run only the journeys; takes test files and options of `node --test`
   lab [-- COMMAND…]    Run a command, or a shell, beside a throwaway cluster (Linux)
+  bench [JOB…]         Time a release build beside kubectl, Terraform and Helm (Linux)
   codegen              Rewrite ui/src/wire.ts from the Rust types
 ";
 
@@ -50,11 +53,15 @@ fn dispatch(command: &str, args: &[OsString]) -> Result<ExitCode> {
         #[cfg(target_os = "linux")]
         ("demo", []) => demo::run()?,
         #[cfg(target_os = "linux")]
+        ("bench", _) => bench::run(args)?,
+        #[cfg(target_os = "linux")]
+        (bench::IN_LAB, _) => bench::run_in_lab(args)?,
+        #[cfg(target_os = "linux")]
         ("lab", _) => return lab::visit(args),
         #[cfg(target_os = "linux")]
         (lab::node::COMMAND, [scratch, tools]) => lab::node::run(scratch.as_ref(), tools.as_ref())?,
         #[cfg(not(target_os = "linux"))]
-        ("demo" | "lab", _) => anyhow::bail!(
+        ("demo" | "lab" | "bench", _) => anyhow::bail!(
             "`cargo xtask {command}` needs Linux, where its cluster runs.\n\
              `cargo xtask run` starts Fitout on your own Terraform folders and clusters."
         ),

@@ -54,6 +54,9 @@ pub const LAB: &[Need] = &[
 pub const FAULTS: &[Need] =
     &[Need(Program("strace"), ["strace"; 3]), Need(Program("script"), ["bsdutils", "util-linux-script", "util-linux"])];
 
+/// GNU time, which reports peak memory.
+pub const BENCH: &[Need] = &[Need(Program("time"), ["time"; 3])];
+
 /// What the journeys need to show and drive the window.
 pub const DESKTOP: &[Need] = &[
     Need(Program("WebKitWebDriver"), ["webkit2gtk-driver", "webkitgtk6.0", "webkitgtk-6.0"]),

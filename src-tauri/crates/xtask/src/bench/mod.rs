@@ -1,0 +1,70 @@
+//! `cargo xtask bench`: a release build of the CLI beside its peers, as whole processes, in the lab.
+//!
+//! A job is one file: it makes its input and gives a [`Race`] to run.
+
+mod race;
+mod releases;
+mod state;
+mod switch;
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use self::race::Race;
+use crate::build::cargo;
+use crate::lab::Lab;
+use crate::paths;
+use crate::process::{Run, announce};
+use crate::setup::system;
+
+/// The part that runs in the lab, so that entering it is no part of any time.
+pub const IN_LAB: &str = "bench-in-lab";
+
+/// Makes its input in an empty folder.
+type Job = fn(&Path) -> Result<Race>;
+
+/// Helm's listing comes last: it slows whatever asks the API server next.
+const JOBS: &[(&str, Job)] = &[
+    ("switch-10", |folder| switch::race(folder, 10)),
+    ("switch-500", |folder| switch::race(folder, 500)),
+    ("switch-5000", |folder| switch::race(folder, 5000)),
+    ("state", state::race),
+    ("releases", releases::race),
+];
+
+pub fn run(wanted: &[OsString]) -> Result<()> {
+    let names: Vec<_> = JOBS.iter().map(|job| job.0).collect();
+    ensure!(jobs(wanted).next().is_some(), "no such job; there are {}", names.join(", "));
+    system::install(&[system::BUILD, system::BENCH])?;
+    announce("Building the CLI for release");
+    cargo("build").args(["--release", "--package", "fitout"]).run()?;
+    let lab = Lab::start()?;
+    lab.command(paths::xtask()).arg(IN_LAB).args(wanted).run()
+}
+
+pub fn run_in_lab(wanted: &[OsString]) -> Result<()> {
+    let mut rows = vec![race::HEADER.to_owned()];
+    for (name, job) in jobs(wanted) {
+        announce(name);
+        let folder = tempfile::tempdir()?;
+        rows.push(job(folder.path())?.run(folder.path())?);
+    }
+    println!("{}", rows.join("\n"));
+    Ok(())
+}
+
+/// A job is named in full or up to its dash. With none named, all of them.
+fn jobs(wanted: &[OsString]) -> impl Iterator<Item = &(&str, Job)> {
+    let is_named = |name: &str| wanted.iter().any(|word| word == name || name.split('-').next() == word.to_str());
+    JOBS.iter().filter(move |job| wanted.is_empty() || is_named(job.0))
+}
+
+/// Stands in for a certificate or a key of this many bytes.
+fn random_base64(bytes: usize) -> String {
+    let mut random = vec![0; bytes];
+    fastrand::fill(&mut random);
+    BASE64_STANDARD.encode(random)
+}
