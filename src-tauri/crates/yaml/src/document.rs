@@ -133,13 +133,16 @@ impl<'a> Reader<'a> {
         let (node, value) = match event {
             Event::Scalar { value, style, tag, .. } => {
                 let is_plain = matches!(style, ScalarStyle::Plain { .. });
-                let resolves =
-                    tag.map_or(is_plain, |tag| matches!(tag.core_suffix(), Some("null" | "bool" | "int" | "float")));
+                let value = match tag.as_ref().map(|tag| tag.core_suffix().unwrap_or(tag.suffix())) {
+                    None if is_plain => scalar::resolve(value),
+                    Some("null" | "bool" | "int" | "float") => scalar::resolve(value),
+                    Some("binary") => scalar::binary(&value).ok_or_else(|| error(span, "!!binary needs base64"))?,
+                    _ => value.into_owned().into(),
+                };
                 let written = self.text[bytes(span)].trim_end();
                 let is_omitted = matches!(style, ScalarStyle::Plain { implicit: true, .. });
                 let start = if is_omitted { self.cursor } else { bytes(span).start };
                 let end = if is_omitted { start } else { start + written.len() };
-                let value = if resolves { scalar::resolve(&value) } else { value.into_owned().into() };
                 (Node { span: start..end, shape: Shape::Scalar(style) }, value)
             }
             Event::Alias { anchor_id, .. } => {
@@ -212,6 +215,8 @@ impl<'a> Reader<'a> {
         let is_merge = key == "<<" && matches!(key_node.shape, Shape::Scalar(ScalarStyle::Plain { .. }));
         let key = match key {
             Value::String(text) => text,
+            // As Go prints it, `1.0` is `1`.
+            Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
             Value::Bool(_) | Value::Number(_) => key.to_string(),
             _ => return Err(error(at, "a key must be a word or a number")),
         };

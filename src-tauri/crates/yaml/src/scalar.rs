@@ -1,14 +1,26 @@
 //! What an unquoted word means. Go's YAML library follows YAML 1.1, where `no` is false and `0755` is octal.
 
+use std::borrow::Cow;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
-pub fn resolve(plain: &str) -> Value {
+pub fn resolve(plain: Cow<str>) -> Value {
+    other_than_text(&plain).unwrap_or_else(|| plain.into())
+}
+
+pub fn other_than_text(plain: &str) -> Option<Value> {
     match plain {
-        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true.into(),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => false.into(),
-        _ => number(plain).unwrap_or_else(|| plain.into()),
+        "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Some(true.into()),
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Some(false.into()),
+        _ => number(plain),
     }
+}
+
+pub fn binary(base64: &str) -> Option<Value> {
+    let bytes = BASE64_STANDARD.decode(base64.split_whitespace().collect::<String>()).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into())
 }
 
 fn number(plain: &str) -> Option<Value> {

@@ -60,7 +60,7 @@ fn word(text: &str) -> String {
         && !text.contains(": ")
         && !text.contains(" #")
         && !text.contains(needs_escape)
-        && scalar::resolve(text).is_string();
+        && scalar::other_than_text(text).is_none();
     if is_plain { text.into() } else { to_json(&text.into()) }
 }
 
