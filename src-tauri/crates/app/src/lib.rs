@@ -22,7 +22,7 @@ pub use connect::{ConnectOptions, ConnectPlan};
 pub use contexts::{Clutter, Context, Contexts, EntryKind};
 pub use event::{Event, Notice, Place, Signal};
 pub use fitout_cluster::{Prompts, Workload};
-pub use fitout_helm::{Change, ChartRef, Level, MASK, Release, ReleaseStatus};
+pub use fitout_helm::{Change, ChartRef, Level, Listing, MASK, Release, ReleaseStatus};
 use fitout_kubeconfig::Store;
 pub use fitout_platform::autostart::TRAY_FLAG;
 pub use fitout_platform::folders::moved_fitout_home;

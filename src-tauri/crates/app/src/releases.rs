@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use fitout_cluster::{Session, Workload};
-use fitout_helm::{Release, Releases, Secrets, values};
+use fitout_helm::{Listing, Release, Releases, Secrets, values};
 use serde::Serialize;
 use tokio::task::JoinHandle;
 use ts_rs::TS;
@@ -85,7 +85,7 @@ impl App {
         lock(&self.clusters.namespaces).get(context).cloned().unwrap_or_default()
     }
 
-    pub async fn releases(&self, context: &str, namespace: Option<&str>) -> Result<Vec<Release>> {
+    pub async fn releases(&self, context: &str, namespace: Option<&str>) -> Result<Listing> {
         let listed: Result<_> = self.cluster(context).await?.list(namespace).await.map_err(Into::into);
         if listed.as_ref().is_err_and(|problem| problem.code == ProblemCode::Unauthorized) {
             // The next try must not reuse the refused token.
@@ -111,7 +111,7 @@ impl App {
                 in_view.follower = Some(Follower(cluster, task));
             }
         }
-        self.releases(context, None).await
+        Ok(self.releases(context, None).await?.releases)
     }
 
     /// With no context named, whichever is being followed.

@@ -8,6 +8,8 @@ use fitout_app::Problem;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
+const DETAIL_LINES: usize = 20;
+
 static IS_CUT_SHORT: AtomicBool = AtomicBool::new(false);
 
 /// False once nobody reads the output, as after `| head`.
@@ -87,12 +89,10 @@ pub fn describe(severity: &str, problem: &Problem) -> String {
             || !detail.starts_with("Error: ")
                 && !problem.message.contains(detail.rsplit(": ").next().unwrap_or_default())
     };
-    let detail = problem
-        .detail
-        .iter()
-        .filter(adds_something)
-        .flat_map(|detail| detail.lines())
-        .map(|line| format!("\n  | {line}"));
+    let lines: Vec<_> = problem.detail.iter().filter(adds_something).flat_map(|detail| detail.lines()).collect();
+    let left_out = (lines.len() > DETAIL_LINES).then(|| format!("… and {} more lines", lines.len() - DETAIL_LINES));
+    let shown = lines.into_iter().take(DETAIL_LINES).chain(left_out.as_deref());
+    let detail = shown.map(|line| format!("\n  | {line}"));
     let hint = problem.hint.iter().map(|hint| format!("\nhint: {}", hint.replace('\n', "\n  ")));
     format!("{severity}: {}{}", problem.message.replace('\n', "\n  "), detail.chain(hint).collect::<String>())
 }

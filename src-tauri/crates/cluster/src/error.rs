@@ -41,6 +41,10 @@ pub enum Cause {
     PluginMissing(String),
     #[error("its sign-in command, {0}, gave no credentials")]
     PluginFailed(String),
+    #[error("it needs the file {0}, which cannot be read")]
+    UnreadableFile(String),
+    #[error("its client certificate is of X.509 version 1, which Fitout cannot send")]
+    OldCertificate,
     #[error("the context's settings or credentials are not usable")]
     Settings,
 }
@@ -77,6 +81,9 @@ pub(crate) fn classify(error: &kube::Error, plugin: &str) -> (Cause, Option<Stri
         }
         kube::Error::Service(_) | kube::Error::HyperError(_) | kube::Error::ReadEvents(_) => network_cause(&chain),
         kube::Error::SerdeError(_) => return (Cause::Server("not what a Kubernetes API server sends".into()), None),
+        _ if chain.iter().any(|cause| cause.to_string().contains("UnsupportedCertVersion")) => {
+            return (Cause::OldCertificate, None);
+        }
         _ => Cause::Settings,
     };
     (cause, Some(chain.last().map_or_else(|| error.to_string(), ToString::to_string)))

@@ -1,5 +1,6 @@
 //! A client for one context.
 
+use std::fs::File;
 use std::time::Duration;
 
 use fitout_kubeconfig::Connection;
@@ -35,6 +36,9 @@ impl Session {
     /// Runs the context's sign-in plugin, if it has one, and contacts nothing else.
     pub async fn open(context: &str, connection: Connection, prompts: Prompts) -> Result<Self, Error> {
         let fail = |(cause, detail)| failure(context, &connection, cause, detail);
+        for file in connection.files_in_use() {
+            File::open(file).map_err(|cause| fail((Cause::UnreadableFile(file.into()), Some(cause.to_string()))))?;
+        }
         let kubeconfig = serde_json::from_value::<Kubeconfig>(connection.standalone(context));
         let kubeconfig = kubeconfig.map_err(|_| fail((Cause::Settings, Some("A field has the wrong type.".into()))))?;
         let mut config =

@@ -23,4 +23,4 @@ pub use record::{Record, Release, ReleaseStatus};
 pub use repository::{ListedChart, Repository, repositories};
 pub use run::{Helm, Level, Preview, Request, Target, check_namespace, check_release_name};
 pub use secrets::{MASK, Secrets};
-pub use store::Releases;
+pub use store::{Listing, Releases};

@@ -11,7 +11,8 @@ use crate::run::failure;
 use crate::{Error, Record, Releases, Request, Secrets};
 
 /// Faults in an object itself, wherever it goes.
-const MALFORMED: [&str; 3] = ["failed to create typed patch object", " is invalid: ", "cannot be handled as"];
+const MALFORMED: [&str; 4] =
+    ["error decoding YAML", "failed to create typed patch object", " is invalid: ", "cannot be handled as"];
 const NOT_PERMITTED: [&str; 2] = ["cannot patch resource", "cannot create resource"];
 /// Clashes with the object that has this name now.
 const CLASHING: [&str; 4] = ["field is immutable", "Apply failed with", "Forbidden: updates", "may not change"];

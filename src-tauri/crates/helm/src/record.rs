@@ -145,7 +145,9 @@ impl Record {
     }
 
     pub fn all_values(&self) -> Value {
-        crate::values::over_defaults(self.chart.values.clone(), &self.config)
+        let mut values = crate::values::over_defaults(self.chart.values.clone(), &self.config);
+        values.sort_all_objects();
+        values
     }
 }
 

@@ -44,6 +44,8 @@ pub struct Secrets {
     finder: Option<AhoCorasick>,
     /// All the data of the Secrets, by which a value is found to be one whatever its key.
     stored: Vec<String>,
+    /// The names and namespaces of the objects, which are no secret even where a Secret mentions them.
+    names: HashSet<String>,
 }
 
 impl Secrets {
@@ -53,8 +55,11 @@ impl Secrets {
 
     pub fn with_values(records: &[&Record], values: &Value) -> Self {
         let (mut secrets, mut known) = (Self::default(), HashSet::new());
-        let holders = records.iter().flat_map(|record| objects(record, |text| text.contains("Secret")));
-        for object in holders {
+        // A CRD is most of some manifests, and has nothing to tell.
+        let is_wanted = |text: &str| !text.contains("\nkind: CustomResourceDefinition\n");
+        secrets.names.extend(records.iter().map(|record| record.namespace.clone()));
+        for object in records.iter().flat_map(|record| objects(record, is_wanted)) {
+            secrets.names.extend(object.value["metadata"]["name"].as_str().map(Into::into));
             for (key, text) in secret_data(&object.value) {
                 if is_secret_key(&key) || text.len() >= 2 * UNMISTAKABLE {
                     known.insert(text.trim().to_owned());
@@ -143,9 +148,9 @@ impl Secrets {
     }
 
     fn is_known(&self, text: &str) -> bool {
-        let is_stored =
-            |stored: &String| if text.len() < UNMISTAKABLE { stored == text } else { stored.contains(text) };
-        text.len() >= SHORTEST && (self.stored.iter().any(is_stored) || self.mask_text(text) != text)
+        let is_stored = |stored: &String| stored == text || text.len() >= UNMISTAKABLE && stored.contains(text);
+        let is_name = || self.names.iter().any(|name| name.contains(text));
+        text.len() >= SHORTEST && (self.stored.iter().any(is_stored) && !is_name() || self.mask_text(text) != text)
     }
 }
 

@@ -32,6 +32,13 @@ pub struct Releases {
     summaries: Mutex<HashMap<String, Release>>,
 }
 
+pub struct Listing {
+    /// The latest revision of each release, trouble first.
+    pub releases: Vec<Release>,
+    /// The context's own namespace, if all were asked for and the user may not list those.
+    pub confined_to: Option<String>,
+}
+
 /// What a record's labels say.
 struct Stub {
     secret: String,
@@ -58,14 +65,14 @@ impl Releases {
         Self { session, summaries: Mutex::default() }
     }
 
-    /// The latest revision of each release, trouble first.
-    pub async fn list(&self, namespace: Option<&str>) -> Result<Vec<Release>, Error> {
+    pub async fn list(&self, namespace: Option<&str>) -> Result<Listing, Error> {
         namespace.map(check_namespace).transpose()?;
-        let mut stubs = match self.stubs(namespace, OWNED_BY_HELM).await {
+        let (mut stubs, confined_to) = match self.stubs(namespace, OWNED_BY_HELM).await {
             Err(error) if namespace.is_none() && is_forbidden(&error) => {
-                self.stubs(Some(self.session.default_namespace()), OWNED_BY_HELM).await?
+                let own = self.session.default_namespace();
+                (self.stubs(Some(own), OWNED_BY_HELM).await?, Some(own.into()))
             }
-            stubs => stubs?,
+            stubs => (stubs?, None),
         };
         stubs.sort_by_cached_key(|stub| {
             (stub.release.name.clone(), stub.release.namespace.clone(), Reverse(stub.release.revision))
@@ -75,7 +82,7 @@ impl Releases {
         releases.sort_by_key(|release| {
             if release.unreadable.is_some() { release.status.min(ReleaseStatus::Unknown) } else { release.status }
         });
-        Ok(releases)
+        Ok(Listing { releases, confined_to })
     }
 
     /// Newest first.

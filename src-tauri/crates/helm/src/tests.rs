@@ -5,7 +5,7 @@ use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
 use crate::record::decode_head;
-use crate::run::printed_record;
+use crate::run::{failure, printed_record};
 use crate::secrets::MASK;
 use crate::{Change, Error, Record, Secrets, changes, values};
 
@@ -80,6 +80,28 @@ fn secrets_are_masked_by_key_by_shape_and_by_where_they_end_up() {
         .replace("swordfish", MASK)
         .replace(&BASE64_STANDARD.encode("ends-up-in-a-secret"), MASK);
     assert_eq!(record.masked_manifest(&secrets), shown);
+}
+
+#[test]
+fn a_name_is_no_secret_because_a_secret_mentions_it() {
+    let stored = "kind: Secret\nstringData: {config: 'host=shop-database key=only-in-the-secret'}\n";
+    let manifest = format!("---\nkind: Service\nmetadata: {{name: shop-database}}\n---\n{stored}");
+    let record = record(json!({"host": "shop-database", "licence": "only-in-the-secret"}), &manifest);
+    let secrets = Secrets::of(&[&record]);
+
+    assert_eq!(secrets.mask_values(&record.config), json!({"host": "shop-database", "licence": MASK}));
+    assert!(record.masked_manifest(&secrets).contains("name: shop-database"));
+}
+
+#[test]
+fn of_many_failed_objects_the_message_names_the_first() {
+    let line =
+        |name| format!("resource Deployment/shop/{name} not ready. status: InProgress, message: Available: 0/1\n");
+    let output = format!("Error: {}{}{}context deadline exceeded", line("web"), line("api"), line("db"));
+    assert_eq!(
+        failure::explain(&output, &Secrets::default(), failure::IN_INSTALL).to_string(),
+        "The release did not become ready: Deployment/shop/web: Available: 0/1 (and 2 more objects)."
+    );
 }
 
 #[test]

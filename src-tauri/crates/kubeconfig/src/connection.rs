@@ -54,13 +54,18 @@ impl Block {
             let Some(path) = self.text(key).map(Path::new) else { continue };
             let bytes = std::fs::read(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
             self.0.shift_remove(key);
-            match key {
-                "tokenFile" => self.set("token", String::from_utf8_lossy(&bytes).trim()),
-                _ => self.set(&format!("{key}-data"), BASE64_STANDARD.encode(bytes)),
-            }
+            let content = match key {
+                "tokenFile" => String::from_utf8_lossy(&bytes).trim().into(),
+                _ => BASE64_STANDARD.encode(bytes),
+            };
+            self.set(&embedded_key(key), content);
         }
         Ok(())
     }
+}
+
+fn embedded_key(file_key: &str) -> String {
+    if file_key == "tokenFile" { "token".into() } else { format!("{file_key}-data") }
 }
 
 impl From<&Value> for Block {
@@ -85,6 +90,14 @@ pub struct Connection {
 impl Connection {
     pub fn server(&self) -> &str {
         self.cluster.text("server").unwrap_or_default()
+    }
+
+    /// The files that it names, except those whose content it also holds.
+    pub fn files_in_use(&self) -> impl Iterator<Item = &str> {
+        [&self.cluster, &self.user].into_iter().flat_map(|block| {
+            let keys = FILE_KEYS.into_iter().filter(|key| block.text(&embedded_key(key)).is_none());
+            keys.filter_map(|key| block.text(key))
+        })
     }
 
     /// The same connection with no need of other files.

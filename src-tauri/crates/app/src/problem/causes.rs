@@ -90,6 +90,8 @@ impl From<fitout_cluster::Error> for Problem {
                 (Forbidden, "Ask for that permission, or set the context's namespace to one that you may use.")
             }
             Cause::NotFound(_) => (NotFound, "Check the context's server address."),
+            Cause::UnreadableFile(_) => (Kubeconfig, "Put the file back, or correct its path in the kubeconfig."),
+            Cause::OldCertificate => (Kubeconfig, "Have the certificate issued again as version 3, or use a token."),
             Cause::Settings => {
                 (Kubeconfig, "Check the context's certificates and keys, or connect to the cluster again.")
             }

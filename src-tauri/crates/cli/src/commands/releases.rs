@@ -1,6 +1,6 @@
 //! `releases` and `release`.
 
-use fitout_app::{App, Release, ReleaseDetail, Result};
+use fitout_app::{App, Listing, Release, ReleaseDetail, Result};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::json;
@@ -10,7 +10,10 @@ use crate::output;
 
 pub async fn list(app: &App, target: &Target, format: Format) -> Result<()> {
     let context = app.resolve_context(target.context.as_deref())?;
-    let releases = app.releases(&context, target.namespace.as_deref()).await?;
+    let Listing { releases, confined_to } = app.releases(&context, target.namespace.as_deref()).await?;
+    if let Some(namespace) = confined_to {
+        output::progress(&format!("You may not list every namespace, so this covers only the namespace {namespace}."));
+    }
     let row = |release: &Release| {
         let [revision, status, chart, updated] = summary(release);
         [release.name.clone(), release.namespace.clone(), revision, status, chart, updated]

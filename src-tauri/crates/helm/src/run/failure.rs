@@ -100,6 +100,10 @@ const KNOWN: &[(&[&str], Explanation)] = &[
         ),
     ),
     (
+        &["failed calling webhook"],
+        (Other, "An admission webhook does not answer", "Check that the pods behind it are ready, and try again."),
+    ),
+    (
         &["exceeded quota", "denied request", "denied the request", "violates podsecurity"],
         (Values, "A rule of the cluster refuses an object", "Change the values to meet it, or ask who set the rule."),
     ),
@@ -153,19 +157,7 @@ pub fn explain(output: &str, secrets: &Secrets, otherwise: Explanation) -> Error
     let known = KNOWN.iter().find(|(fragments, _)| fragments.iter().any(|fragment| lower_case.contains(fragment)));
     let (kind, what, hint) = known.map_or(otherwise, |known| known.1);
 
-    let mut cause = PREAMBLES
-        .iter()
-        .fold(detail.trim_start_matches("Error: "), |cause, preamble| cause.trim_start_matches(preamble));
-    if cause.starts_with("execution error at") {
-        cause = cause.split_once("): ").map_or(cause, |(_, message)| message);
-    } else if cause.starts_with("server-side apply failed") {
-        cause = cause.split_once(": ").map_or(cause, |(_, message)| message);
-    }
-    let cause = match cause.split_once("failed to create typed patch object (") {
-        Some((object, rest)) => format!("{object}{}", rest.split_once("): ").map_or(rest, |(_, field)| field)),
-        None => cause.into(),
-    };
-    let cause = cause.trim_end_matches("\ncontext deadline exceeded").split_whitespace().collect::<Vec<_>>().join(" ");
+    let cause = cause_in(&detail);
     let shown = &cause[..cause.floor_char_boundary(LONGEST_CAUSE)];
     let message = match shown {
         "" => format!("{what}: it stopped without saying why."),
@@ -173,6 +165,44 @@ pub fn explain(output: &str, secrets: &Secrets, otherwise: Explanation) -> Error
         _ => format!("{what}: {}.", shown.trim_end_matches('.')),
     };
     Error::Failed(Box::new(Failure { kind, message, hint, detail }))
+}
+
+/// The part of Helm's error that a person needs, on one line.
+fn cause_in(error: &str) -> String {
+    let mut cause = error.trim_start_matches("Error: ").trim_end_matches("\ncontext deadline exceeded");
+    for preamble in PREAMBLES {
+        cause = cause.trim_start_matches(preamble);
+    }
+    let is_about_object =
+        |line: &&str| ["resource ", "server-side apply failed"].iter().any(|lead| line.starts_with(lead));
+    let others = match cause.lines().skip(1).filter(is_about_object).count() {
+        0 => String::new(),
+        count => {
+            cause = cause.lines().next().unwrap_or_default();
+            format!(" (and {count} more object{})", if count == 1 { "" } else { "s" })
+        }
+    };
+    let cause = if cause.starts_with("execution error at") {
+        after(cause, "): ").into()
+    } else if let Some((object, state)) = cause.split_once(" not ready. status: ") {
+        format!("{}: {}", object.replace("resource ", ""), after(state, "message: "))
+    } else if cause.starts_with("server-side apply failed") {
+        without_patch_jargon(after(cause, ": "))
+    } else {
+        without_patch_jargon(cause)
+    };
+    cause.split_whitespace().collect::<Vec<_>>().join(" ") + &others
+}
+
+fn without_patch_jargon(cause: &str) -> String {
+    match cause.split_once("failed to create typed patch object (") {
+        Some((object, rest)) => format!("{object}{}", after(rest, "): ")),
+        None => cause.into(),
+    }
+}
+
+fn after<'a>(text: &'a str, marker: &str) -> &'a str {
+    text.split_once(marker).map_or(text, |(_, rest)| rest)
 }
 
 pub fn cancelled() -> Error {
