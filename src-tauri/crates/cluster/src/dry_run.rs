@@ -32,14 +32,11 @@ impl Session {
     pub async fn dry_run(&self, manager: &str, trials: Vec<Trial>) -> Result<Vec<Refusal>, Error> {
         let mut groups = HashMap::new();
         for version in trials.iter().filter_map(|trial| trial.object["apiVersion"].as_str()) {
-            if let (false, Ok(parsed)) = (groups.contains_key(version), version.parse::<GroupVersion>()) {
-                groups.insert(
-                    version.to_owned(),
-                    self.ask(pinned_group(&self.client(), &parsed))
-                        .await
-                        .ok()
-                        .map(|group| group.recommended_resources()),
-                );
+            if !groups.contains_key(version)
+                && let Ok(parsed) = version.parse::<GroupVersion>()
+            {
+                let group = self.ask(pinned_group(&self.client(), &parsed)).await.ok();
+                groups.insert(version.to_owned(), group.map(|group| group.recommended_resources()));
             }
         }
         let groups = &groups;

@@ -87,10 +87,10 @@ impl Helm {
         let index = folders::helm_repository_cache().join(format!("{}-index.yaml", repository.name));
         let age = index.metadata().and_then(|index| index.modified()).ok().and_then(|time| time.elapsed().ok());
         if age.is_none_or(|age| age > FRESH_FOR) {
-            self.run(&["repo", "update", "--", &repository.name])
-                .await
-                .map(drop)
-                .or_else(|error| age.map(drop).ok_or(error))?;
+            let updated = self.run(&["repo", "update", "--", &repository.name]).await;
+            if age.is_none() {
+                updated?;
+            }
         }
         Ok(index)
     }

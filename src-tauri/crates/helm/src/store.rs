@@ -167,7 +167,8 @@ impl Releases {
     }
 
     async fn revisions(&self, namespace: &str, name: &str) -> Result<Vec<Stub>, Error> {
-        check_namespace(namespace).and(check_release_name(name))?;
+        check_namespace(namespace)?;
+        check_release_name(name)?;
         let mut stubs = self.stubs(Some(namespace), &format!("{OWNED_BY_HELM},name={name}")).await?;
         stubs.sort_by_key(|stub| Reverse(stub.release.revision));
         Ok(stubs)

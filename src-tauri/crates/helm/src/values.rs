@@ -75,29 +75,22 @@ fn restore(value: &mut Value, installed: &Value, shown: &Value) -> Result<(), St
             }
         }
         Value::Array(items) => {
-            let unchanged = shown.as_array() == Some(items);
+            let shown_items = shown.as_array().map_or(&[][..], Vec::as_slice);
+            let is_unchanged = shown_items == items;
             for (index, item) in items.iter_mut().enumerate() {
-                // Items may have moved, so one is known by its name or its content, and only if no other is alike.
-                let is_like =
-                    |old: &Value| if item["name"].is_string() { old["name"] == item["name"] } else { old == item };
-                let alike: Vec<_> = shown
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .enumerate()
-                    .filter(|(_, old)| !unchanged && is_like(old))
-                    .collect();
-                let at = if let [(only, _)] = alike[..] {
-                    only
-                } else if unchanged {
-                    index
-                } else {
-                    usize::MAX
-                };
-                restore(item, &installed[at], &shown[at]).map_err(|path| format!("[{index}]{path}"))?;
+                let at = if is_unchanged { Some(index) } else { former_place(item, shown_items) };
+                let (installed, shown) = at.map_or((&Value::Null, &Value::Null), |at| (&installed[at], &shown[at]));
+                restore(item, installed, shown).map_err(|path| format!("[{index}]{path}"))?;
             }
         }
         _ => {}
     }
     Ok(())
+}
+
+/// Items may have moved, so one is known by its name or its content, and only if no other is alike.
+fn former_place(item: &Value, shown: &[Value]) -> Option<usize> {
+    let is_like = |old: &Value| if item["name"].is_string() { old["name"] == item["name"] } else { old == item };
+    let first = shown.iter().position(is_like);
+    first.filter(|_| first == shown.iter().rposition(is_like))
 }

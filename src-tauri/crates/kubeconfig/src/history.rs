@@ -40,26 +40,36 @@ struct EntryStep {
     after: Option<String>,
 }
 
+impl EntryStep {
+    /// The entries of a section that came or changed, then those that went.
+    fn between(section: Section, before: &Value, after: &Value) -> Vec<Self> {
+        let (before, after) = (section.entries(before), section.entries(after));
+        if before == after {
+            return Vec::new();
+        }
+        let step = |name: &str, old: Option<&Value>, new: Option<&Value>| Self {
+            section,
+            name: name.into(),
+            before: old.cloned(),
+            after: new.map(fingerprint::of_value),
+        };
+        let mut unmatched: HashMap<_, _> = before.iter().map(|entry| (name_of(entry), entry)).collect();
+        let mut steps = Vec::new();
+        for new in after {
+            let old = unmatched.remove(name_of(new));
+            if old != Some(new) {
+                steps.push(step(name_of(new), old, Some(new)));
+            }
+        }
+        let gone = before.iter().filter(|old| unmatched.contains_key(name_of(old)));
+        steps.extend(gone.map(|old| step(name_of(old), Some(old), None)));
+        steps
+    }
+}
+
 impl FileStep {
     pub fn new(path: &Path, before: &Value, after: &Value, rewritten: &Rewritten) -> Self {
-        let mut entries = Vec::new();
-        for section in Section::ALL.into_iter().filter(|section| section.entries(before) != section.entries(after)) {
-            let step = |name: &str, before: Option<&Value>, after: Option<&Value>| {
-                (before != after).then(|| EntryStep {
-                    section,
-                    name: name.into(),
-                    before: before.cloned(),
-                    after: after.map(fingerprint::of_value),
-                })
-            };
-            let mut old: HashMap<_, _> = section.entries(before).iter().map(|entry| (name_of(entry), entry)).collect();
-            entries.extend(
-                section.entries(after).iter().filter_map(|new| step(name_of(new), old.remove(name_of(new)), Some(new))),
-            );
-            entries.extend(
-                section.entries(before).iter().filter_map(|gone| step(name_of(gone), old.remove(name_of(gone)), None)),
-            );
-        }
+        let entries = Section::ALL.into_iter().flat_map(|section| EntryStep::between(section, before, after)).collect();
         let switch = Some([current(before).to_owned(), current(after).to_owned()]).filter(|[from, to]| from != to);
         Self {
             path: path.into(),
@@ -72,9 +82,10 @@ impl FileStep {
 
     /// The file's text as it was, if nobody has touched it since.
     pub fn original_text(&self, now: &Document) -> Option<String> {
-        (fingerprint::of_text(now.text()) == self.written)
-            .then(|| fitout_yaml::splice(now.text(), &self.reverse).ok())?
-            .map(|original| original.text)
+        if fingerprint::of_text(now.text()) != self.written {
+            return None;
+        }
+        fitout_yaml::splice(now.text(), &self.reverse).ok().map(|original| original.text)
     }
 
     /// Takes back this step's entries and no others. Fails with what somebody else has changed since.

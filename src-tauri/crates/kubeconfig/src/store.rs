@@ -18,6 +18,12 @@ pub struct Store {
     history: History,
 }
 
+/// The sole right to write. The locks drop before the turn, so that the next in turn never sees them.
+struct Hold {
+    _locks: Locks,
+    _turn: File,
+}
+
 impl Store {
     /// `files` is kubectl's list, which is never empty.
     pub fn new(files: &[PathBuf], history: PathBuf) -> Self {
@@ -52,13 +58,14 @@ impl Store {
 
     /// Makes a change to the files as they are now. `change` returns its result, and a label for the history.
     pub fn edit<T>(&self, change: impl FnOnce(&mut Kubeconfig) -> Result<(T, String), Error>) -> Result<T, Error> {
-        let (_locks, documents, mut config) = self.begin()?;
+        let (_hold, documents, mut config) = self.begin()?;
         let (result, label) = change(&mut config)?;
 
         let (mut step, mut replacements) = (Step { label, files: Vec::new() }, Vec::new());
-        for (document, (path, value)) in
-            documents.iter().zip(&config.files).filter(|(old, (_, new))| old.value() != new)
-        {
+        for (document, (path, value)) in documents.iter().zip(&config.files) {
+            if document.value() == value {
+                continue;
+            }
             let rewritten = rewrite(path, document, value)?;
             replacements.push(prepare(path, &rewritten.text)?);
             step.files.push(FileStep::new(path, document.value(), value, &rewritten));
@@ -66,12 +73,13 @@ impl Store {
         if !replacements.is_empty() {
             self.history.push(&step).map_err(|cause| Error::Write { path: self.history.folder.clone(), cause })?;
         }
-        commit(replacements).map(|()| result)
+        commit(replacements)?;
+        Ok(result)
     }
 
     /// Takes back the latest step and returns its label. What others have changed since stays.
     pub fn undo(&self) -> Result<String, Error> {
-        let (_locks, documents, mut config) = self.begin()?;
+        let (_hold, documents, mut config) = self.begin()?;
         let (record, step) = self.history.steps(&self.files).next().ok_or(Error::NothingToUndo)?;
         let forget = || fs::remove_file(&record).map_err(|cause| Error::Write { path: record.clone(), cause });
         let position = |file: &FileStep| self.files.iter().position(|path| *path == file.path).unwrap_or_default();
@@ -86,17 +94,17 @@ impl Store {
             return Err(Error::UndoConflict { step: step.label, what, is_kept });
         }
 
-        let texts = match untouched {
-            Some(texts) => texts,
-            None => {
-                let text = |file: usize| {
-                    rewrite(&self.files[file], &documents[file], &config.files[file].1).map(|result| result.text)
-                };
-                step.files.iter().map(position).map(text).collect::<Result<_, _>>()?
-            }
-        };
-        commit(step.files.iter().zip(&texts).map(|(file, text)| prepare(&file.path, text)).collect::<Result<_, _>>()?)?;
-        forget().map(|()| step.label)
+        let mut replacements = Vec::new();
+        for (index, file) in step.files.iter().enumerate() {
+            let at = position(file);
+            replacements.push(match &untouched {
+                Some(originals) => prepare(&file.path, &originals[index])?,
+                None => prepare(&file.path, &rewrite(&file.path, &documents[at], &config.files[at].1)?.text)?,
+            });
+        }
+        commit(replacements)?;
+        forget()?;
+        Ok(step.label)
     }
 
     /// Gives up the latest step without undoing it, and returns its label.
@@ -116,8 +124,7 @@ impl Store {
         switches.flat_map(|[from, to]| [to, from]).filter(move |name| seen.insert(name.clone()))
     }
 
-    /// The locks drop before the turn, so that the next in turn never sees them.
-    fn begin(&self) -> Result<((Locks, File), Vec<Document>, Kubeconfig), Error> {
+    fn begin(&self) -> Result<(Hold, Vec<Document>, Kubeconfig), Error> {
         let folder = &self.history.folder;
         let turn = files::take_turn(folder).map_err(|cause| Error::Write { path: folder.clone(), cause })?;
         if !self.files.iter().any(|path| path.exists()) {
@@ -127,7 +134,7 @@ impl Store {
         let locks = Locks::take(&self.files, &format!("fitout {}", folder.display()))?;
         let documents = self.files.iter().map(|path| file::load(path)).collect::<Result<Vec<_>, _>>()?;
         let files = self.files.iter().cloned().zip(documents.iter().map(|document| document.value().clone())).collect();
-        Ok(((locks, turn), documents, Kubeconfig { files }))
+        Ok((Hold { _locks: locks, _turn: turn }, documents, Kubeconfig { files }))
     }
 }
 

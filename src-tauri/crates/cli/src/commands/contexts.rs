@@ -70,16 +70,25 @@ fn tidy(app: &App, remove: bool, format: Format) -> Result<()> {
         let rows = clutter.iter().map(|entry| [word(entry.kind), entry.name.clone(), entry.reason.clone()]);
         output::table(["KIND", "NAME", "REASON"], rows, "There is nothing to tidy.");
     }
-    match remove {
-        _ if clutter.is_empty() => {}
-        true => app.tidy(&clutter).map(|()| output::progress("Removed these. `fitout undo` brings them back."))?,
-        false => output::progress("Run again with --remove to remove these."),
+    if clutter.is_empty() {
+        return Ok(());
+    }
+    if remove {
+        app.tidy(&clutter)?;
+        output::progress("Removed these. `fitout undo` brings them back.");
+    } else {
+        output::progress("Run again with --remove to remove these.");
     }
     Ok(())
 }
 
 pub fn switch(app: &App, name: &str) -> Result<()> {
-    let name = if name == "-" { app.use_previous_context()? } else { app.use_context(name).map(|()| name.into())? };
+    let name = if name == "-" {
+        app.use_previous_context()?
+    } else {
+        app.use_context(name)?;
+        name.into()
+    };
     let warning = if app.is_production(&name).unwrap_or(false) { ", which is production" } else { "" };
     output::result(&format!("Switched to {name}{warning}."));
     Ok(())

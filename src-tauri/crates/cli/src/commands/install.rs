@@ -95,23 +95,21 @@ fn describe(review: &Review) -> String {
         let verb = if object.hooks.is_empty() { output::word(object.change) } else { "hook".into() };
         lines.push(format!("  {verb:6}  {} {}", object.kind, object.name));
         if object.change == Change::Update {
-            let diff = TextDiff::configure()
-                .timeout(Duration::from_secs(1))
-                .diff_lines(&object.before, &object.after)
-                .unified_diff()
-                .context_radius(2)
-                .to_string();
-            lines.extend(
-                diff.lines()
-                    .skip(1)
-                    .map(|line| format!("          {}", if line.starts_with("@@") { " …" } else { line })),
-            );
+            lines.extend(diff(&object.before, &object.after));
         }
     }
     let unchanged = review.objects.iter().filter(|object| object.change == Change::Unchanged).count();
     lines.extend((unchanged > 0).then(|| format!("  {unchanged} unchanged")));
     lines.extend(review.warnings.iter().map(|warning| format!("\nwarning: {warning}")));
     lines.join("\n")
+}
+
+/// Indented, and with an ellipsis between its parts in place of line numbers.
+fn diff(before: &str, after: &str) -> Vec<String> {
+    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(before, after);
+    let text = diff.unified_diff().context_radius(2).to_string();
+    let lines = text.lines().skip(1).map(|line| if line.starts_with("@@") { " …" } else { line });
+    lines.map(|line| format!("{:10}{line}", "")).collect()
 }
 
 async fn follow(app: &App, id: u32, mut stop: StopRequests) -> Result<()> {
