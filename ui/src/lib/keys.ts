@@ -1,4 +1,4 @@
-export const MAC = navigator.userAgent.includes("Macintosh");
+export const MAC = globalThis.navigator?.userAgent.includes("Macintosh");
 
 type Press = Pick<KeyboardEvent, "code" | "ctrlKey" | "altKey" | "shiftKey" | "metaKey">;
 
