@@ -48,6 +48,10 @@ export function ContextsPage() {
       </Banners>
       {contexts.length > 0 ? (
         <Listing contexts={contexts} />
+      ) : contextsQuery.data?.problems.length ? (
+        <Empty icon={List} title="No contexts could be read">
+          Fitout reads your kubeconfig again whenever it changes.
+        </Empty>
       ) : (
         <Empty
           icon={List}

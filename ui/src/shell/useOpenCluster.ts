@@ -3,10 +3,12 @@ import { isUnreachable, leaveCluster, retryCluster } from "../backend/queries";
 import { useInventory } from "./inventory";
 
 /** Keeps the open context's answers in step with its kubeconfig entry, and leaves it afterwards. */
-export function useOpenCluster(context: string | null) {
+export function useOpenCluster(open: string | null) {
+  const { contextNamed, contextsQuery } = useInventory();
+  // A destroyed cluster's address may be someone else's by now.
+  const context = contextNamed(open)?.gone ? null : open;
   useEffect(() => (context === null ? undefined : () => leaveCluster(context)), [context]);
 
-  const { contextNamed, contextsQuery } = useInventory();
   const server = contextNamed(context)?.server;
   const readAt = contextsQuery.dataUpdatedAt;
   const last = useRef({ context, server, readAt });
