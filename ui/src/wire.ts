@@ -105,6 +105,10 @@ address: string,
  */
 source: string, workspace: string | null, tainted: boolean,
 /**
+ * Its state cannot be read now, so this is how it was last seen.
+ */
+stale: boolean,
+/**
  * What state lacks before it can be connected, such as "CA certificate".
  */
 missing: Array<string>,
@@ -239,6 +243,39 @@ hasSecrets: boolean, };
  */
 export type ReleaseStatus = "pending-install" | "pending-upgrade" | "pending-rollback" | "uninstalling" | "failed" | "unknown" | "deployed" | "superseded" | "uninstalled";
 
+/**
+ * A root module whose state is in a backend, or encrypted.
+ */
+export type Remote = {
+/**
+ * The module's folder, or the address that the user typed.
+ */
+id: string,
+/**
+ * The folder within its source.
+ */
+label: string,
+/**
+ * The backend's type, or `encrypted`.
+ */
+backend: string,
+/**
+ * Such as `s3://bucket/key`.
+ */
+address: string | null,
+/**
+ * `terraform` or `tofu`, where Fitout reads it through one.
+ */
+program: string | null, enabled: boolean,
+/**
+ * Enabled, and not yet answered.
+ */
+loading: boolean, problem: Problem | null,
+/**
+ * With a problem: when it last answered. RFC 3339.
+ */
+lastRead: string | null, };
+
 export type Repository = { name: string, url: string, };
 
 /**
@@ -299,7 +336,7 @@ runs: Array<Run>,
 /**
  * Unreadable states, or the folder being gone. Clusters from the last good read stay listed.
  */
-problems: Array<Problem>, };
+problems: Array<Problem>, remotes: Array<Remote>, };
 
 export type Workload = { kind: string, name: string, namespace: string, ready: number, wanted: number,
 /**
@@ -312,6 +349,8 @@ export type Commands = {
   sources: { request: Record<string, never>; response: Array<Source> };
   add_source: { request: { path: string }; response: string };
   remove_source: { request: { path: string }; response: null };
+  set_remote: { request: { id: string; enabled: boolean }; response: null };
+  check_sources: { request: Record<string, never>; response: null };
   plan_connect: { request: { cluster: string; admin: boolean }; response: ConnectPlan };
   connect: { request: { cluster: string; admin: boolean; makeCurrent: boolean; approved: Array<string> }; response: string };
   contexts: { request: Record<string, never>; response: Contexts };

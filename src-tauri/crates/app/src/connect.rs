@@ -96,7 +96,7 @@ impl App {
     pub(crate) fn follow_terraform(&self, snapshot: &Snapshot) {
         let Ok(config) = self.kubeconfig.read() else { return };
         let links = Links::new(&config);
-        for found in snapshot.sightings().filter(|found| snapshot.settled_clusters(found.state).is_some()) {
+        for found in snapshot.sightings().filter(|found| found.is_settled) {
             for link in links.to(found) {
                 let options = ConnectOptions { admin: link.origin.admin, ..ConnectOptions::default() };
                 let Ok(Access { connection, .. }) = fitout_cloud::access(found.cluster, options.admin) else {

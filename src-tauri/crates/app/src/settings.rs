@@ -1,6 +1,6 @@
 //! `settings.json`: what the user chose. A file that cannot be understood is reported and never overwritten.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
@@ -19,6 +19,8 @@ pub struct Settings {
     version: u64,
     /// The watched folders and files.
     pub sources: Vec<PathBuf>,
+    /// Whether to read the remote state of each root module, where the user has said.
+    pub remotes: BTreeMap<PathBuf, bool>,
     /// The names of the contexts marked production.
     pub production: BTreeSet<String>,
     /// Opens the quick switcher from any application.

@@ -26,15 +26,15 @@ pub struct Cli {
 pub enum Command {
     /// List the clusters in Terraform state
     Clusters {
-        /// Folders or files [default: the watched sources]
-        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        places: Places,
         #[command(flatten)]
         format: Format,
     },
     /// Follow clusters as Terraform adds, changes and removes them
     Watch {
-        /// Folders or files [default: the watched sources]
-        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        places: Places,
         #[command(flatten)]
         format: Format,
     },
@@ -120,18 +120,37 @@ pub struct Format {
     pub json: bool,
 }
 
+#[derive(Args)]
+pub struct Places {
+    /// Folders, files, or addresses such as s3://BUCKET/KEY [default: the watched sources]
+    pub paths: Vec<PathBuf>,
+    /// Also read the remote state of the root modules below a folder
+    #[arg(long)]
+    pub remote: bool,
+}
+
 #[derive(Subcommand)]
 pub enum SourceAction {
-    /// Watch a folder or a state file
+    /// Watch a folder, a state file or an address
     Add { path: PathBuf },
     /// Stop watching one; its contexts stay
     Remove { path: PathBuf },
+    /// Read a root module's remote state from now on
+    Remote {
+        folder: PathBuf,
+        /// Stop reading it
+        #[arg(long)]
+        off: bool,
+    },
 }
 
 #[derive(Args)]
 pub struct ClusterInState {
-    /// A Terraform folder, a state file, or saved `terraform output -json`
+    /// A Terraform folder, a state file, saved `terraform output -json`, or an address
     pub path: PathBuf,
+    /// Also read the remote state of the root modules below the folder
+    #[arg(long)]
+    pub remote: bool,
     /// Its name or Terraform address, where there are several
     #[arg(long, value_name = "NAME")]
     pub cluster: Option<String>,

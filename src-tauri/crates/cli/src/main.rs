@@ -24,8 +24,8 @@ fn run(Cli { kubeconfig, command }: Cli) -> Result<ExitCode> {
     let prompts = if io::stdin().is_terminal() { Prompts::OnTerminal } else { Prompts::Never };
     let app = &App::new(kubeconfig, prompts, drop)?;
     match command {
-        Command::Clusters { paths, format } => return clusters::list(app, &paths, format),
-        Command::Watch { paths, format } => clusters::watch(app, &paths, format)?,
+        Command::Clusters { places, format } => return clusters::list(app, &places, format),
+        Command::Watch { places, format } => clusters::watch(app, &places, format)?,
         Command::Sources { action, format } => clusters::sources(app, action, format)?,
         Command::Kubeconfig(cluster) => clusters::kubeconfig(app, &cluster)?,
         Command::Connect { cluster, make_current } => clusters::connect(app, &cluster, make_current)?,

@@ -43,6 +43,11 @@ pub fn kubeconfigs() -> Vec<PathBuf> {
     vec![existing.unwrap_or_else(|| config(from_env("HOME").unwrap_or_else(home)))]
 }
 
+/// Where Google's libraries look for application default credentials.
+pub fn gcloud() -> PathBuf {
+    per_os(home().join(".config"), home().join(".config"), "APPDATA").join("gcloud")
+}
+
 pub fn helm_repository_config() -> PathBuf {
     let native = || per_os(home().join(".config"), home().join("Library/Preferences"), "APPDATA");
     from_env("HELM_REPOSITORY_CONFIG").unwrap_or_else(|| helm("CONFIG", native).join("repositories.yaml"))

@@ -1,11 +1,11 @@
 //! What state knows about a cluster.
 
 use fitout_kubeconfig::Block;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use url::Url;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Provider {
     Aks,
@@ -15,7 +15,7 @@ pub enum Provider {
     Other,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum AuthKind {
     ClientCert,
@@ -90,6 +90,8 @@ pub struct Cluster {
     /// Other hosts that reach it, such as a private endpoint.
     pub(crate) other_hosts: Vec<String>,
     pub(crate) rank: Rank,
+    /// Set where the cluster is only remembered, without its credentials.
+    pub(crate) remembered_auth: Option<AuthKind>,
 }
 
 impl Cluster {
@@ -98,6 +100,10 @@ impl Cluster {
     }
 
     pub fn auth(&self) -> AuthKind {
+        if let Some(auth) = self.remembered_auth {
+            return auth;
+        }
+
         match (self.sign_in.as_ref().or(self.admin.as_ref()), self.provider) {
             (Some(SignIn::Aws(_)), _) | (None, Provider::Eks) => AuthKind::AwsIam,
             (Some(SignIn::Entra(_)), _) => AuthKind::Entra,
@@ -112,6 +118,10 @@ impl Cluster {
 
     /// What state lacks before the cluster can be connected.
     pub fn missing(&self) -> Vec<&'static str> {
+        if self.remembered_auth.is_some() {
+            return vec!["a fresh read of its state"];
+        }
+
         let has_ca =
             self.publicly_trusted || self.ca().is_some() || self.endpoint.text("certificate-authority").is_some();
         let credentials = if self.provider == Provider::Eks { "cluster name" } else { "credentials" };

@@ -28,7 +28,7 @@ pub enum Cause {
     #[error("it is state of format version {0}, and Fitout reads versions 3 and 4")]
     Version(u64),
     #[error("OpenTofu has encrypted it")]
-    Encrypted,
+    Encrypted { serial: Option<u64> },
     #[error("it holds more than {0} folders")]
     TooManyFolders(usize),
 }

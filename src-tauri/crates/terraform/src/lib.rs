@@ -9,6 +9,7 @@ mod formats;
 mod merge;
 mod outputs;
 mod providers;
+mod remembered;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -17,5 +18,8 @@ mod watch;
 pub use cluster::{AuthKind, AwsSignIn, Cluster, EntraSignIn, Provider, SignIn};
 pub use error::{Cause, Error};
 pub use formats::Backend;
-pub use state::{State, read};
-pub use watch::{Change, ChangeKind, Found, Run, Snapshot, Watcher, changes, is_searched, scan};
+pub use remembered::Remembered;
+pub use state::{LIMIT_MB, State, parse, read};
+pub use watch::{
+    Change, ChangeKind, Found, RemoteModule, Run, Snapshot, StateFile, Watcher, changes, is_searched, scan,
+};

@@ -9,7 +9,7 @@ use crate::cluster::Rank;
 use crate::formats::{self, Backend, Resource};
 use crate::{Cause, Cluster, Error, embedded, merge, outputs, providers};
 
-const LIMIT_MB: u64 = 512;
+pub const LIMIT_MB: u64 = 512;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct State {
@@ -25,7 +25,8 @@ pub fn read(path: &Path) -> Result<State, Error> {
     state.map_err(|cause| Error { path: path.into(), cause })
 }
 
-pub(crate) fn parse(text: &str, path: &Path) -> Result<State, Cause> {
+/// Relative paths in the text start from the folder of `path`.
+pub fn parse(text: &str, path: &Path) -> Result<State, Cause> {
     if text.trim_start().is_empty() {
         return Err(Cause::Empty);
     }
@@ -41,7 +42,11 @@ pub(crate) fn parse(text: &str, path: &Path) -> Result<State, Cause> {
         Err(cause) => return Err(cause),
     };
     seen.extend(outputs::clusters("output", &contents.outputs, path));
-    Ok(State { clusters: merge::distinct(seen), backend: contents.backend })
+    let mut clusters = merge::distinct(seen);
+    for cluster in clusters.iter_mut().filter(|_| contents.is_printout) {
+        cluster.rank = cluster.rank.max(Rank::Copy);
+    }
+    Ok(State { clusters, backend: contents.backend })
 }
 
 fn is_wanted(kind: &str) -> bool {

@@ -45,7 +45,7 @@ pub fn eks(name: &str, id: &str) -> Value {
     resource("aws_eks_cluster", attributes)
 }
 
-fn kubeconfig(server: &str, user_name: &str, user: Value) -> String {
+pub fn kubeconfig(server: &str, user_name: &str, user: Value) -> String {
     fitout_yaml::to_text(&json!({
         "clusters": [{"name": "dock", "cluster": {"server": server, "certificate-authority-data": base64(PEM)}}],
         "contexts": [{"name": "me@dock", "context": {"cluster": "dock", "user": user_name}}],

@@ -77,7 +77,7 @@ impl App {
             let hints = [
                 Some(context.name),
                 found.and_then(|found| found.cluster.environment.as_deref()),
-                found.and_then(|found| found.workspace()),
+                found.and_then(|found| found.workspace),
             ];
             Context {
                 name: context.name.into(),

@@ -24,9 +24,7 @@ impl Link<'_> {
 
     pub fn is_destroyed_in(&self, snapshot: &Snapshot) -> bool {
         let state = Path::new(&self.origin.state);
-        snapshot
-            .settled_clusters(state)
-            .is_some_and(|clusters| !clusters.iter().any(|cluster| self.leads_to(Found { state, cluster })))
+        snapshot.is_settled(state) && !snapshot.sightings_in(state).any(|found| self.leads_to(found))
     }
 }
 
@@ -55,7 +53,7 @@ impl<'a> Links<'a> {
     }
 }
 
-pub fn origin_of(Found { state, cluster }: Found, admin: bool) -> Origin {
+pub fn origin_of(Found { state, cluster, .. }: Found, admin: bool) -> Origin {
     Origin {
         state: state.to_string_lossy().into(),
         address: cluster.address.clone(),

@@ -1,14 +1,15 @@
 //! Sources and their clusters as callers see them: no credentials.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use fitout_terraform::{AuthKind, Found, Provider, Run, Snapshot};
+use fitout_backend::{RemoteStatus, Survey, is_address};
+use fitout_terraform::{AuthKind, Found, Provider, Run};
 use serde::Serialize;
 use ts_rs::TS;
 
 use super::Links;
-use crate::{Problem, ProblemCode};
+use crate::Problem;
 
 /// A folder or state file that the user added.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
@@ -25,6 +26,29 @@ pub struct Source {
     pub runs: Vec<Run>,
     /// Unreadable states, or the folder being gone. Clusters from the last good read stay listed.
     pub problems: Vec<Problem>,
+    pub remotes: Vec<Remote>,
+}
+
+/// A root module whose state is in a backend, or encrypted.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Remote {
+    /// The module's folder, or the address that the user typed.
+    pub id: String,
+    /// The folder within its source.
+    pub label: String,
+    /// The backend's type, or `encrypted`.
+    pub backend: String,
+    /// Such as `s3://bucket/key`.
+    pub address: Option<String>,
+    /// `terraform` or `tofu`, where Fitout reads it through one.
+    pub program: Option<&'static str>,
+    pub enabled: bool,
+    /// Enabled, and not yet answered.
+    pub loading: bool,
+    pub problem: Option<Problem>,
+    /// With a problem: when it last answered. RFC 3339.
+    pub last_read: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -44,6 +68,8 @@ pub struct FoundCluster {
     pub source: String,
     pub workspace: Option<String>,
     pub tainted: bool,
+    /// Its state cannot be read now, so this is how it was last seen.
+    pub stale: bool,
     /// What state lacks before it can be connected, such as "CA certificate".
     pub missing: Vec<&'static str>,
     /// Whether state also holds admin credentials, which Connect uses only on request.
@@ -55,9 +81,9 @@ pub struct FoundCluster {
 }
 
 impl Source {
-    pub(super) fn new(root: &Path, snapshot: Option<&Snapshot>, links: &Links, appeared: &HashSet<String>) -> Self {
+    pub(super) fn new(root: &Path, survey: Option<&Survey>, links: &Links, appeared: &HashSet<String>) -> Self {
         let unread = Self { path: root.to_string_lossy().into(), label: label(root), ..Self::default() };
-        let Some(snapshot) = snapshot else { return unread };
+        let Some(Survey { snapshot, remotes }) = survey else { return unread };
         let cluster = |found| {
             let cluster = FoundCluster::new(found, links);
             FoundCluster { is_new: cluster.context.is_none() && appeared.contains(&cluster.id), ..cluster }
@@ -67,7 +93,8 @@ impl Source {
             states: snapshot.state_count(),
             clusters: snapshot.clusters().into_iter().map(cluster).collect(),
             runs: snapshot.runs().cloned().collect(),
-            problems: problems(snapshot),
+            problems: snapshot.errors().map(Problem::from).collect(),
+            remotes: remotes.iter().map(|remote| Remote::new(root, remote)).collect(),
             ..unread
         }
     }
@@ -86,8 +113,9 @@ impl FoundCluster {
             auth: cluster.auth(),
             address: cluster.address.clone(),
             source: found.state.to_string_lossy().into(),
-            workspace: found.workspace().map(Into::into),
+            workspace: found.workspace.map(Into::into),
             tainted: cluster.tainted,
+            stale: found.is_stale,
             missing: cluster.missing(),
             has_admin: cluster.admin.is_some(),
             is_new: false,
@@ -96,20 +124,37 @@ impl FoundCluster {
     }
 }
 
-pub(super) fn problems(snapshot: &Snapshot) -> Vec<Problem> {
-    let remote = snapshot.remote_modules().map(|(module, backend)| {
-        let message = format!(
-            "{} keeps its state in the {} backend, and Fitout reads only local state.",
-            module.display(),
-            backend.kind
-        );
-        Problem::new(ProblemCode::State, message)
-            .hint("Save its outputs with `terraform output -json`, and add that file.")
-    });
-    snapshot.errors().map(Problem::from).chain(remote).collect()
+impl Remote {
+    fn new(root: &Path, remote: &RemoteStatus) -> Self {
+        let within = remote.id.strip_prefix(root).ok().filter(|folder| !folder.as_os_str().is_empty());
+        // Terragrunt's copy of a module goes by the folder that it was made for.
+        let within =
+            within.map(|folder| folder.iter().take_while(|part| *part != ".terragrunt-cache").collect::<PathBuf>());
+        Self {
+            id: remote.id.to_string_lossy().into(),
+            label: within
+                .filter(|folder| !folder.as_os_str().is_empty())
+                .map_or_else(|| label(root), |folder| folder.display().to_string()),
+            backend: remote.backend.clone(),
+            address: remote.address.clone(),
+            program: remote.program,
+            enabled: remote.is_on,
+            loading: remote.is_on && !remote.is_read,
+            problem: remote.error.as_ref().map(Problem::from),
+            last_read: remote.last_read.map(|time| time.to_string()),
+        }
+    }
+}
+
+pub(super) fn problems(survey: &Survey) -> Vec<Problem> {
+    let remote = survey.remotes.iter().filter_map(|remote| remote.error.as_ref()).map(Problem::from);
+    survey.snapshot.errors().map(Problem::from).chain(remote).collect()
 }
 
 pub(super) fn label(root: &Path) -> String {
+    if is_address(root) {
+        return root.to_string_lossy().split('?').next().unwrap_or_default().into();
+    }
     let names = [root.parent().and_then(Path::file_name), root.file_name().or(Some(root.as_os_str()))];
     names.into_iter().flatten().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
 }

@@ -47,6 +47,8 @@ commands! { app;
     sources() -> Vec<Source> = app.sources()?;
     add_source(path: PathBuf) -> PathBuf = app.add_source(&path)?;
     remove_source(path: PathBuf) -> () = app.remove_source(&path)?;
+    set_remote(id: PathBuf, enabled: bool) -> () = app.set_remote(&id, enabled)?;
+    check_sources() -> () = app.check_sources_as_asked();
     plan_connect(cluster: String, admin: bool) -> ConnectPlan = app.plan_connect(&app.watched(), Some(&cluster), admin)?;
     connect(cluster: String, admin: bool, make_current: bool, approved: Vec<String>) -> String =
         app.connect(&app.watched(), Some(&cluster), &ConnectOptions { admin, make_current, approved })?;

@@ -1,22 +1,23 @@
 //! `clusters`, `watch`, `sources`, `kubeconfig` and `connect`.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use fitout_app::{App, ConnectOptions, FoundCluster, ProblemCode, Result, Scan};
 use serde_json::json;
 
-use crate::args::{ClusterInState, Format, SourceAction};
+use crate::args::{ClusterInState, Format, Places, SourceAction};
 use crate::output::{self, word};
 use crate::prompt;
 
 /// What could be read is listed even if something else could not.
-pub fn list(app: &App, paths: &[PathBuf], format: Format) -> Result<ExitCode> {
+pub fn list(app: &App, places: &Places, format: Format) -> Result<ExitCode> {
     let (mut clusters, mut problems, mut ids) = (Vec::new(), Vec::new(), HashSet::new());
-    for source in app.sources_in(&app.scan(paths)?) {
+    let scan = app.scan(&places.paths, places.remote)?;
+    for source in app.sources_in(&scan) {
         clusters.extend(source.clusters.into_iter().filter(|cluster| ids.insert(cluster.id.clone())));
-        problems.extend(source.problems);
+        problems
+            .extend(source.problems.into_iter().chain(source.remotes.into_iter().filter_map(|remote| remote.problem)));
     }
     if format.json {
         output::json(&clusters);
@@ -24,11 +25,15 @@ pub fn list(app: &App, paths: &[PathBuf], format: Format) -> Result<ExitCode> {
         let header = ["NAME", "PROVIDER", "LOCATION", "AUTH", "STATUS", "ADDRESS", "SOURCE"];
         output::table(header, clusters.iter().map(row), "No clusters. Terraform may not have applied any yet.");
     }
+    for note in scan.unread() {
+        output::progress(&if format.json { output::json_line(&note) } else { output::describe("note", &note) });
+    }
     Ok(output::problems(&problems, format.json))
 }
 
 fn row(cluster: &FoundCluster) -> [String; 7] {
     let status = match &cluster.context {
+        _ if cluster.stale => "stale".into(),
         _ if !cluster.missing.is_empty() => format!("lacks {}", cluster.missing.join(", ")),
         _ if cluster.tainted => "tainted".into(),
         Some(context) if *context != cluster.name => format!("connected as {context}"),
@@ -51,8 +56,8 @@ fn row(cluster: &FoundCluster) -> [String; 7] {
     ]
 }
 
-pub fn watch(app: &App, paths: &[PathBuf], format: Format) -> Result<()> {
-    app.watch(paths, |event| match event {
+pub fn watch(app: &App, places: &Places, format: Format) -> Result<()> {
+    app.watch(&places.paths, places.remote, |event| match event {
         Ok(event) if format.json => output::result(&output::json_line(&event)),
         Ok(event) => {
             let what = if event.recreated { "re-created".into() } else { word(event.event) };
@@ -78,6 +83,14 @@ pub fn sources(app: &App, action: Option<SourceAction>, format: Format) -> Resul
         Some(SourceAction::Remove { path }) => {
             app.remove_source(&path)?;
             output::progress(&format!("No longer watching {}.", path.display()));
+        }
+        Some(SourceAction::Remote { folder, off }) => {
+            app.set_remote(&folder, !off)?;
+            output::progress(&format!(
+                "{} the remote state of {}.",
+                if off { "No longer reading" } else { "Reading" },
+                folder.display()
+            ));
         }
         None if format.json => {
             output::json(&app.sources()?.iter().map(|source| json!({"path": source.path})).collect::<Vec<_>>())
@@ -121,7 +134,7 @@ fn with_approval<T>(
     make_current: bool,
     action: impl Fn(&Scan, &ConnectOptions) -> Result<T>,
 ) -> Result<T> {
-    let scan = app.scan(std::slice::from_ref(&wanted.path))?;
+    let scan = app.scan(std::slice::from_ref(&wanted.path), wanted.remote)?;
     let options = ConnectOptions { admin: wanted.admin, make_current, approved: Vec::new() };
     match action(&scan, &options) {
         Err(problem) if problem.code == ProblemCode::NeedsApproval && (wanted.approve || prompt::is_possible()) => {

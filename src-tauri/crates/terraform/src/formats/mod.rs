@@ -25,6 +25,8 @@ pub struct Contents {
     /// An object of plain values.
     pub outputs: Value,
     pub backend: Option<Backend>,
+    /// A command printed it, and Terraform does not keep it up to date.
+    pub is_printout: bool,
 }
 
 /// Where a root module keeps its state.
@@ -33,7 +35,7 @@ pub struct Backend {
     #[serde(rename = "type")]
     pub kind: String,
     #[serde(default)]
-    pub(crate) config: Value,
+    pub config: Value,
 }
 
 /// The configuration can hold credentials.
@@ -58,6 +60,8 @@ struct Output {
 struct Document<'a> {
     version: Option<u64>,
     encryption_version: Option<IgnoredAny>,
+    serial: Option<u64>,
+    #[serde(alias = "state_store")]
     backend: Option<Backend>,
     outputs: Option<Outputs>,
     #[serde(borrow)]
@@ -82,7 +86,7 @@ pub fn read(text: &str, wanted: Wanted, visit: Visit) -> Result<Contents, Cause>
         Err(error) => return Err(error.into()),
     };
     let outputs = match document.version {
-        _ if document.encryption_version.is_some() => return Err(Cause::Encrypted),
+        _ if document.encryption_version.is_some() => return Err(Cause::Encrypted { serial: document.serial }),
         Some(4) => {
             state_v4::visit(&document.resources.unwrap_or_default(), wanted, visit)?;
             document.outputs.unwrap_or_default()
@@ -100,6 +104,7 @@ pub fn read(text: &str, wanted: Wanted, visit: Visit) -> Result<Contents, Cause>
     Ok(Contents {
         outputs: outputs.into_iter().map(|(name, output)| (name, output.value)).collect(),
         backend: document.backend,
+        is_printout: document.version.is_none(),
     })
 }
 
@@ -111,7 +116,11 @@ fn output_command(text: &str) -> Result<Contents, Cause> {
         r#type: IgnoredAny,
     }
     let outputs: BTreeMap<String, Printed> = serde_json::from_str(text)?;
-    Ok(Contents { outputs: outputs.into_iter().map(|(name, output)| (name, output.value)).collect(), backend: None })
+    Ok(Contents {
+        outputs: outputs.into_iter().map(|(name, output)| (name, output.value)).collect(),
+        backend: None,
+        is_printout: true,
+    })
 }
 
 fn address(module: Option<&str>, is_managed: bool, kind: &str, name: &str, index: Option<&Value>) -> String {

@@ -1,10 +1,12 @@
 //! Follows folders and files as Terraform writes to them.
 
+mod changes;
 mod run;
 mod snapshot;
 mod state_file;
 #[cfg(test)]
 mod tests;
+mod tracked;
 mod tree;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,9 +14,11 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+pub use changes::{Change, ChangeKind, changes};
 use fitout_platform::watch::{FolderWatch, Hint};
 pub use run::Run;
-pub use snapshot::{Change, ChangeKind, Found, Snapshot, changes};
+pub use snapshot::{Found, RemoteModule, Snapshot};
+pub use state_file::StateFile;
 use tree::Tree;
 pub use tree::is_searched;
 

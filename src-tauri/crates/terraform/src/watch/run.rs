@@ -24,7 +24,8 @@ impl Run {
         Self::from_note(&serde_json::from_str(&note).ok()?)
     }
 
-    pub(crate) fn from_note(note: &Value) -> Option<Self> {
+    /// From the JSON that Terraform leaves with a lock.
+    pub fn from_note(note: &Value) -> Option<Self> {
         let field = |name: &str| note[name].as_str().unwrap_or_default();
         let operation = note["Operation"].as_str()?.trim_start_matches("OperationType").to_lowercase();
         Some(Self { operation, who: field("Who").into(), since: field("Created").into() })

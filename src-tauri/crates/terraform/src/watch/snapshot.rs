@@ -1,25 +1,29 @@
-//! What a root holds at one moment, and how two moments differ.
+//! What a root holds at one moment.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-
-use super::Run;
-use super::state_file::StateFile;
-use crate::{Backend, Cluster, Error, merge};
+use super::tracked::is_state_name;
+use super::{Run, StateFile};
+use crate::{Backend, Cause, Cluster, Error, merge};
 
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     pub root: PathBuf,
-    pub(super) files: BTreeMap<PathBuf, StateFile>,
-    pub(super) error: Option<Error>,
+    /// By path, or by address where a backend holds it.
+    pub files: BTreeMap<PathBuf, StateFile>,
+    pub error: Option<Error>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Found<'a> {
     pub state: &'a Path,
+    pub workspace: Option<&'a str>,
     pub cluster: &'a Cluster,
+    /// Its state cannot be read now, so this is how it was last seen.
+    pub is_stale: bool,
+    /// Its state is whole and no run holds it.
+    pub is_settled: bool,
 }
 
 impl Found<'_> {
@@ -27,11 +31,13 @@ impl Found<'_> {
     pub fn id(&self) -> String {
         format!("{}#{}#{}", self.state.display(), self.cluster.address, self.cluster.name)
     }
+}
 
-    pub fn workspace(&self) -> Option<&str> {
-        let folder = self.state.parent()?;
-        folder.parent()?.ends_with("terraform.tfstate.d").then(|| folder.file_name()?.to_str())?
-    }
+/// A root module whose state cannot simply be read from its folder.
+pub enum RemoteModule<'a> {
+    Backend(&'a Backend),
+    /// The serial numbers of the local files that OpenTofu has encrypted.
+    Encrypted(Vec<Option<u64>>),
 }
 
 impl Snapshot {
@@ -40,97 +46,72 @@ impl Snapshot {
         let mut seen: Vec<_> = self.sightings().collect();
         seen.sort_by_key(|found| found.cluster.rank);
         let firsts = merge::first_sightings(&seen.iter().map(|found| found.cluster).collect::<Vec<_>>(), false);
-        let mut clusters: Vec<_> = seen
-            .iter()
-            .zip(firsts)
-            .enumerate()
-            .filter(|(index, (_, first))| index == first)
-            .map(|(_, (found, _))| *found)
-            .collect();
+        let mut clusters: Vec<_> =
+            (0..seen.len()).filter(|&index| firsts[index] == index).map(|index| seen[index]).collect();
         clusters.sort_by_key(|found| (&found.cluster.name, found.state));
         clusters
     }
 
     pub fn sightings(&self) -> impl Iterator<Item = Found<'_>> {
-        self.files.iter().flat_map(|(state, file)| {
-            file.good.iter().flat_map(|good| &good.clusters).map(move |cluster| Found { state, cluster })
+        self.files.keys().flat_map(|state| self.sightings_in(state))
+    }
+
+    pub fn sightings_in(&self, state: &Path) -> impl Iterator<Item = Found<'_>> + use<'_> {
+        self.files.get_key_value(state).into_iter().flat_map(|(state, file)| {
+            let (is_stale, is_settled) = (self.is_stale(file), self.is_settled(state));
+            let clusters = file.state().into_iter().flat_map(|state| &state.clusters);
+            clusters.map(move |cluster| Found {
+                state,
+                workspace: file.workspace.as_deref(),
+                cluster,
+                is_stale,
+                is_settled,
+            })
         })
     }
 
-    /// The clusters in a state that is whole and at rest. One that is not among them has been destroyed.
-    pub fn settled_clusters(&self, state: &Path) -> Option<&[Cluster]> {
-        let file = self.files.get(state).filter(|file| file.error.is_none() && file.run.is_none())?;
-        Some(&file.good.as_ref()?.clusters)
+    /// Whether a state is whole and at rest, so that a cluster which it lacks has been destroyed.
+    pub fn is_settled(&self, state: &Path) -> bool {
+        self.files.get(state).is_some_and(|file| file.state().is_some() && file.run().is_none() && !self.is_stale(file))
     }
 
-    pub fn has_state(&self, state: &Path) -> bool {
-        self.files.contains_key(state)
+    fn is_stale(&self, file: &StateFile) -> bool {
+        file.is_stale || file.error.is_some() || self.error.as_ref().is_some_and(|error| error.cause == Cause::Missing)
     }
 
     pub fn state_count(&self) -> usize {
-        self.files.keys().filter(|path| !path.parent().is_some_and(|folder| folder.ends_with(".terraform"))).count()
+        self.files.keys().filter(|path| module_of_pointer(path).is_none()).count()
     }
 
     pub fn runs(&self) -> impl Iterator<Item = &Run> {
-        self.files.values().filter_map(|file| file.run.as_ref())
+        self.files.values().filter_map(StateFile::run)
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Error> {
         self.error.iter().chain(self.files.values().filter_map(|file| file.error.as_ref()))
     }
 
-    /// The root modules whose state is kept elsewhere.
-    pub fn remote_modules(&self) -> impl Iterator<Item = (&Path, &Backend)> {
-        let backends = self
-            .files
-            .iter()
-            .filter_map(|(pointer, file)| Some((pointer.parent()?.parent()?, file.good.as_ref()?.backend.as_ref()?)));
-        backends.filter(|(_, backend)| backend.kind != "local")
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ChangeKind {
-    Added,
-    Changed,
-    Removed,
-}
-
-#[derive(Debug, PartialEq)]
-pub struct Change<'a> {
-    pub kind: ChangeKind,
-    /// It changed, and has a new endpoint or CA.
-    pub is_recreated: bool,
-    pub found: Found<'a>,
-}
-
-pub fn changes<'a>(before: &'a Snapshot, after: &'a Snapshot) -> Vec<Change<'a>> {
-    // Terraform's `moved` changes an address, so within a state the name and the place tell a cluster.
-    let key = |found: &Found<'a>| {
-        (found.state, &found.cluster.name, found.cluster.provider, &found.cluster.location, &found.cluster.cloud_id)
-    };
-    let earlier = before.clusters();
-    let mut remaining: HashMap<_, Vec<usize>> = HashMap::new();
-    earlier.iter().enumerate().rev().for_each(|(index, found)| remaining.entry(key(found)).or_default().push(index));
-
-    let mut changes = Vec::new();
-    for found in after.clusters() {
-        match remaining.get_mut(&key(&found)).and_then(Vec::pop).map(|index| earlier[index].cluster) {
-            None => changes.push(Change { kind: ChangeKind::Added, is_recreated: false, found }),
-            Some(old) if old == found.cluster => {}
-            Some(old) => {
-                let is_recreated = old.missing().is_empty() && old.endpoint != found.cluster.endpoint;
-                changes.push(Change { kind: ChangeKind::Changed, is_recreated, found });
+    /// By the module's folder.
+    pub fn remote_modules(&self) -> BTreeMap<&Path, RemoteModule<'_>> {
+        let mut modules = BTreeMap::new();
+        for (path, file) in &self.files {
+            let backend =
+                file.state().and_then(|state| state.backend.as_ref()).filter(|backend| backend.kind != "local");
+            if let Some((module, backend)) = module_of_pointer(path).zip(backend) {
+                modules.insert(module, RemoteModule::Backend(backend));
+            } else if let Some(Error { cause: Cause::Encrypted { serial }, .. }) = file.error
+                && is_state_name(path)
+                && let Some(module) = path.ancestors().nth(if file.workspace.is_some() { 3 } else { 1 })
+                && let RemoteModule::Encrypted(serials) =
+                    modules.entry(module).or_insert(RemoteModule::Encrypted(Vec::new()))
+            {
+                serials.push(serial);
             }
         }
+        modules
     }
-    let mut gone: Vec<_> = remaining.into_values().flatten().collect();
-    gone.sort_unstable();
-    changes.extend(gone.into_iter().map(|index| Change {
-        kind: ChangeKind::Removed,
-        is_recreated: false,
-        found: earlier[index],
-    }));
-    changes
+}
+
+pub(super) fn module_of_pointer(path: &Path) -> Option<&Path> {
+    path.parent().filter(|folder| folder.ends_with(".terraform"))?.parent()
 }

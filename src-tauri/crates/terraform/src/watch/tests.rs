@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::{ChangeKind, Snapshot, Watcher, changes, scan};
 use crate::Cause;
-use crate::tests::{eks, state_of};
+use crate::tests::{eks, kubeconfig, state_of};
 
 struct Watched {
     root: PathBuf,
@@ -60,7 +60,7 @@ fn creating_recreating_and_destroying_are_distinct() {
     let state = "envs/prod/terraform.tfstate.d/eu/terraform.tfstate";
     write(&watched.root, state, &[eks("prod", "ONE")]);
     assert_eq!(watched.until(serves("ONE")), [(ChangeKind::Added, false, "prod".into())]);
-    assert_eq!(watched.last.clusters()[0].workspace(), Some("eu"));
+    assert_eq!(watched.last.clusters()[0].workspace, Some("eu"));
     write(&watched.root, state, &[eks("prod", "TWO")]);
     assert_eq!(watched.until(serves("TWO")), [(ChangeKind::Changed, true, "prod".into())]);
     write(&watched.root, state, &[]);
@@ -75,7 +75,7 @@ fn an_empty_or_half_written_state_is_never_taken_for_a_destroy() {
     for (text, cause) in [("", Cause::Empty), ("{\"version\": 4,", Cause::Truncated { line: 1 })] {
         fs::write(watched.root.join("terraform.tfstate"), text).unwrap();
         assert_eq!(watched.until(|snapshot| snapshot.errors().any(|error| error.cause == cause)), []);
-        assert_eq!(watched.last.settled_clusters(&watched.root.join("terraform.tfstate")), None);
+        assert!(watched.last.clusters()[0].is_stale);
     }
     write(&watched.root, "terraform.tfstate", &[eks("prod", "ONE")]);
     assert_eq!(watched.until(|snapshot| snapshot.errors().count() == 0), []);
@@ -114,10 +114,15 @@ fn a_scan_skips_backups_and_caches_and_a_broken_state_hides_no_other() {
     reader["mode"] = "data".into();
     write(&root, "addons/terraform.tfstate", &[reader]);
     fs::write(root.join("broken.tfstate"), "oops").unwrap();
+    write(&root, "addons/old-state.json", &[eks("skipped", "NO")]);
+    fs::write(root.join("app-state.json"), "[]").unwrap();
+    fs::write(root.join("kubeconfig_k3s"), kubeconfig("https://dock.invalid", "u", json!({"token": "t"}))).unwrap();
 
     let snapshot = scan(&root);
     let found: Vec<_> =
         snapshot.clusters().iter().map(|found| (found.cluster.name.clone(), found.cluster.address.clone())).collect();
-    assert_eq!(found, ["cached", "pointed-at"].map(|name| (name.into(), "aws_eks_cluster.this".into())));
+    let expected =
+        [("cached", "aws_eks_cluster.this"), ("dock", "kubeconfig_k3s"), ("pointed-at", "aws_eks_cluster.this")];
+    assert_eq!(found, expected.map(|(name, address)| (name.into(), address.into())));
     assert_eq!(snapshot.errors().map(|error| &error.path).collect::<Vec<_>>(), [&root.join("broken.tfstate")]);
 }

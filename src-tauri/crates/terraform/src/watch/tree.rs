@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use fitout_platform::folders;
 use fitout_platform::watch::{FolderWatch, Stamp};
 
-use super::state_file::Tracked;
+use super::snapshot::module_of_pointer;
+use super::tracked::{Tracked, is_state_name};
 use super::{Snapshot, run};
 use crate::{Cause, Error};
 
@@ -24,7 +25,28 @@ pub fn is_searched(folder: &Path) -> bool {
 }
 
 fn is_state(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "tfstate") && !path.ends_with("errored.tfstate")
+    (is_state_name(path) && !path.ends_with("errored.tfstate") || is_kubeconfig(path) || is_printout(path))
+        && path.is_file()
+}
+
+/// Told by its name, as `kubeconfig_prod` or `prod.kubeconfig`.
+fn is_kubeconfig(path: &Path) -> bool {
+    let is_data = path
+        .extension()
+        .is_none_or(|extension| ["yaml", "yml", "conf", "kubeconfig"].iter().any(|known| extension == *known));
+    is_data && lower_case_name(path).replace(['-', '_'], "").contains("kubeconfig")
+}
+
+/// Perhaps what `terraform output -json`, `show -json` or `state pull` printed.
+fn is_printout(path: &Path) -> bool {
+    let name = lower_case_name(path);
+    name.ends_with(".json")
+        && !name.ends_with(".tf.json")
+        && ["output", "state", "plan", "show"].iter().any(|word| name.contains(word))
+}
+
+fn lower_case_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 pub struct Tree {
@@ -41,9 +63,16 @@ impl Tree {
     }
 
     pub fn snapshot(&self) -> Snapshot {
+        let named: HashSet<_> = self.pointed_at().chain([self.root.clone()]).collect();
+        // A file that was picked only by its name may be anything, and a printout is outdated by the state beside it.
+        let counts = |path: &PathBuf, tracked: &Tracked| {
+            let is_outdated = is_printout(path) && self.states.contains_key(&path.with_file_name("terraform.tfstate"));
+            is_state_name(path) || named.contains(path) || tracked.file.has_clusters() && !is_outdated
+        };
+        let files = self.states.iter().filter(|(path, tracked)| counts(path, tracked));
         Snapshot {
             root: self.root.clone(),
-            files: self.states.iter().map(|(path, tracked)| (path.clone(), tracked.file.clone())).collect(),
+            files: files.map(|(path, tracked)| (path.clone(), tracked.file.clone())).collect(),
             error: self.error.clone().map(|cause| Error { path: self.root.clone(), cause }),
         }
     }
@@ -68,15 +97,13 @@ impl Tree {
 
     /// Checks what these paths concern.
     pub fn notice(&mut self, changed: &BTreeSet<PathBuf>, watch: &mut FolderWatch) {
-        let (mut folders, mut states) = (BTreeSet::new(), Vec::new());
+        let (mut folders, mut states) = (BTreeSet::new(), BTreeSet::new());
+        let named: HashSet<_> = self.pointed_at().chain(self.folders.is_empty().then(|| self.root.clone())).collect();
         for path in changed {
             let path = run::state_of_note(path).unwrap_or_else(|| path.clone());
             let parent = path.parent().filter(|parent| self.folders.contains_key(*parent));
-            if self.states.contains_key(&path)
-                || parent.is_some() && is_state(&path)
-                || self.pointed_at().any(|state| state == path)
-            {
-                states.push(path);
+            if self.states.contains_key(&path) || parent.is_some() && is_state(&path) || named.contains(&path) {
+                states.insert(path);
             } else if self.folders.contains_key(&path) {
                 folders.insert(path);
             } else if let Some(parent) = parent.filter(|_| path.is_dir()) {
@@ -164,7 +191,7 @@ impl Tree {
             return;
         };
         self.has_news |= !self.states.contains_key(path);
-        let tracked = self.states.entry(path.into()).or_default();
+        let tracked = self.states.entry(path.into()).or_insert_with(|| Tracked::new(path));
         self.has_news |= tracked.refresh(path, stamp);
         if let Some(state) = local_state(path, tracked).filter(|state| state != path) {
             self.follow_file(&state, watch);
@@ -188,8 +215,8 @@ impl Tree {
 
 /// The file that a pointer's `local` backend names.
 fn local_state(pointer: &Path, tracked: &Tracked) -> Option<PathBuf> {
-    let backend = tracked.file.good.as_ref()?.backend.as_ref().filter(|backend| backend.kind == "local")?;
-    let state = pointer.parent()?.parent()?.join(backend.config["path"].as_str()?);
+    let backend = tracked.file.state()?.backend.as_ref().filter(|backend| backend.kind == "local")?;
+    let state = module_of_pointer(pointer)?.join(backend.config["path"].as_str()?);
     Some(folders::canonical(state.parent()?).ok()?.join(state.file_name()?))
 }
 

@@ -1,0 +1,202 @@
+//! The `s3` backend.
+
+use std::collections::HashSet;
+use std::error::Error;
+
+use aws_config::environment::{EnvironmentVariableCredentialsProvider, EnvironmentVariableRegionProvider};
+use aws_config::meta::credentials::CredentialsProviderChain;
+use aws_config::meta::region::RegionProviderChain;
+use aws_config::profile::{ProfileFileCredentialsProvider, ProfileFileRegionProvider};
+use aws_config::provider_config::ProviderConfig;
+use aws_config::sts::AssumeRoleProvider;
+use aws_config::web_identity_token::WebIdentityTokenCredentialsProvider;
+use aws_config::{Region, SdkConfig};
+use aws_credential_types::Credentials;
+use aws_credential_types::credential_fn::provide_credentials_fn;
+use aws_credential_types::provider::ProvideCredentials;
+use aws_credential_types::provider::error::CredentialsError;
+use futures::TryStreamExt;
+use object_store::aws::AmazonS3Builder;
+use object_store::{ObjectStore, ObjectStoreExt};
+use serde_json::{Value, json};
+use url::Url;
+
+use super::{Cloud, Connection, Workspace, client_options, key, retry};
+use crate::Cause;
+use crate::error::root_cause;
+use crate::settings::{Settings, endpoint};
+
+const SIGN_IN: &str = "Run `aws sso login`, or set up the profile or keys that Terraform uses.";
+const ONLY_IN_TERRAFORM: [&str; 12] = [
+    "assume_role_with_web_identity",
+    "assume_role/tags",
+    "assume_role/source_identity",
+    "shared_config_files",
+    "shared_credentials_file",
+    "shared_credentials_files",
+    "custom_ca_bundle",
+    "http_proxy",
+    "https_proxy",
+    "use_fips_endpoint",
+    "use_dualstack_endpoint",
+    "insecure",
+];
+
+pub const CLOUD: Cloud = Cloud {
+    kind: "s3",
+    from_address,
+    base: |settings| format!("s3://{}", settings.get("bucket", &[]).unwrap_or_default()),
+    place: "key",
+    needs_terraform: |settings| {
+        settings.has_any(&ONLY_IN_TERRAFORM) || settings.get("custom_ca_bundle", &["AWS_CA_BUNDLE"]).is_some()
+    },
+    connect: |settings, _| Box::pin(connect(settings)),
+    list: |settings, store| Box::pin(list(settings, store)),
+    lock_in_attributes: |_| None,
+};
+
+/// `s3://BUCKET/KEY`, with `?region=` and `&profile=` if need be.
+fn from_address(url: &Url, path: &str) -> Option<Value> {
+    let mut settings = json!({"bucket": url.host_str()?, "key": path, "use_lockfile": true});
+    for (name, value) in url.query_pairs() {
+        settings[["region", "profile"].into_iter().find(|known| *known == name)?] = value.into();
+    }
+    (url.scheme() == "s3" && !path.is_empty()).then_some(settings)
+}
+
+async fn connect(settings: Settings<'_>) -> Result<Connection, Cause> {
+    let profile = settings.get("profile", &[]);
+    let in_profile =
+        profile.iter().fold(ProfileFileRegionProvider::builder(), |builder, name| builder.profile_name(name)).build();
+    let regions = RegionProviderChain::first_try(settings.get("region", &[]).map(Region::new));
+    let region = regions.or_else(EnvironmentVariableRegionProvider::new()).or_else(in_profile).region().await;
+    let region = region
+        .ok_or_else(|| Cause::Settings("no region is set for it, as ?region=eu-west-1 or AWS_REGION would".into()))?;
+
+    let own = own_credentials(settings, profile.as_deref(), &region).await.map_err(signed_out)?;
+    // Giving the loader a region and credentials keeps it from looking for either in instance metadata.
+    let loader = profile.iter().fold(aws_config::from_env(), |loader, name| loader.profile_name(name));
+    let shared = loader.region(region.clone()).credentials_provider(own.clone()).load().await;
+    let credentials = with_role(settings, &shared, own).await.map_err(signed_out)?;
+
+    let custom = settings
+        .get("endpoints/s3", &[])
+        .or_else(|| settings.get("endpoint", &["AWS_ENDPOINT_URL_S3", "AWS_S3_ENDPOINT"]));
+    let domain = if region.as_ref().starts_with("cn-") {
+        ".com.cn"
+    } else if region.as_ref().starts_with("eusc-") {
+        ".eu"
+    } else {
+        ".com"
+    };
+    let url =
+        custom.or(shared.endpoint_url().map(Into::into)).unwrap_or_else(|| format!("s3.{region}.amazonaws{domain}"));
+    let (url, bucket) = (endpoint(&url), settings.require("bucket")?);
+    let has_domain = Url::parse(&url).is_ok_and(|url| url.domain().is_some_and(|domain| domain.contains('.')));
+    let is_hosted = has_domain && !bucket.contains('.') && !settings.has_any(&["use_path_style", "force_path_style"]);
+
+    let mut builder = AmazonS3Builder::new()
+        .with_client_options(client_options())
+        .with_retry(retry())
+        .with_endpoint(if is_hosted { url.replacen("://", &format!("://{bucket}."), 1) } else { url })
+        .with_virtual_hosted_style_request(is_hosted)
+        .with_bucket_name(bucket)
+        .with_region(region.to_string())
+        .with_access_key_id(credentials.access_key_id())
+        .with_secret_access_key(credentials.secret_access_key());
+    if let Some(token) = credentials.session_token() {
+        builder = builder.with_token(token);
+    }
+    if let Some(customer_key) = settings.get("sse_customer_key", &["AWS_SSE_CUSTOMER_KEY"]) {
+        builder = builder.with_ssec_encryption(customer_key);
+    }
+    Ok(Connection::new(builder.build()?, credentials.expiry()))
+}
+
+/// Terraform's order, less the container and instance-metadata addresses. A profile in the backend beats the environment.
+async fn own_credentials(
+    settings: Settings<'_>,
+    profile: Option<&str>,
+    region: &Region,
+) -> Result<Credentials, CredentialsError> {
+    if let Some((id, secret)) = settings.get("access_key", &[]).zip(settings.get("secret_key", &[])) {
+        return Ok(Credentials::new(id, secret, settings.get("token", &[]), None, "backend"));
+    }
+    let config = ProviderConfig::without_region().with_region(Some(region.clone()));
+    let never = || {
+        provide_credentials_fn(|| async {
+            Err(CredentialsError::invalid_configuration("the profile uses instance metadata, which Fitout never asks"))
+        })
+    };
+    let profiles = ProfileFileCredentialsProvider::builder()
+        .configure(&config)
+        .with_custom_provider("Ec2InstanceMetadata", never())
+        .with_custom_provider("EcsContainer", never());
+    if let Some(name) = profile {
+        return profiles.profile_name(name).build().provide_credentials().await;
+    }
+    CredentialsProviderChain::first_try("environment", EnvironmentVariableCredentialsProvider::new())
+        .or_else("web identity", WebIdentityTokenCredentialsProvider::builder().configure(&config).build())
+        .or_else("profile", profiles.build())
+        .provide_credentials()
+        .await
+}
+
+async fn with_role(
+    settings: Settings<'_>,
+    shared: &SdkConfig,
+    own: Credentials,
+) -> Result<Credentials, CredentialsError> {
+    // Before Terraform 1.6 these stood at the top level.
+    let setting = |name: &str| settings.get(&format!("assume_role/{name}"), &[]).or_else(|| settings.get(name, &[]));
+    let Some(role) = setting("role_arn") else { return Ok(own) };
+    let mut config = shared.to_builder();
+    if let Some(url) = settings.get("endpoints/sts", &[]).or_else(|| settings.get("sts_endpoint", &[])) {
+        config = config.endpoint_url(endpoint(&url));
+    }
+    let builder =
+        AssumeRoleProvider::builder(role).session_name(setting("session_name").unwrap_or_else(|| "fitout".into()));
+    let builder = setting("external_id").into_iter().fold(builder, |builder, id| builder.external_id(id));
+    builder.configure(&config.build()).build_from_provider(own).await.provide_credentials().await
+}
+
+fn signed_out(error: CredentialsError) -> Cause {
+    let chain = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
+    let may_prompt = chain.map(ToString::to_string).any(|words| words.contains("external process"));
+    let reason = match error {
+        CredentialsError::CredentialsNotLoaded(_) => "there are no AWS credentials".into(),
+        _ if may_prompt => "the profile's credential_process failed".into(),
+        error => format!("signing in to AWS failed ({})", root_cause(&error)),
+    };
+    Cause::SignedOut { reason, hint: SIGN_IN, may_prompt }
+}
+
+/// The default workspace is at `KEY`, and the others at `PREFIX/NAME/KEY`.
+async fn list(settings: Settings<'_>, store: &dyn ObjectStore) -> Result<Vec<Workspace>, Cause> {
+    let state_key = key(&settings.require("key")?)?;
+    let prefix = key(settings.0["workspace_key_prefix"].as_str().unwrap_or("env:"))?;
+    let lock_of = |state: &object_store::path::Path| key(&format!("{state}.tflock")).ok();
+    let default_lock = async {
+        let lock = lock_of(&state_key).filter(|_| settings.is_on("use_lockfile", &[]))?;
+        store.head(&lock).await.ok().map(|_| lock)
+    };
+    let (default, lock, others) =
+        tokio::join!(store.head(&state_key), default_lock, store.list(Some(&prefix)).try_collect::<Vec<_>>());
+
+    let (default, others) = match (default.map_err(Cause::from), others.map_err(Cause::from)) {
+        // A policy may allow one key and no listing.
+        (Ok(default), Err(Cause::Denied)) => (Some(default), Vec::new()),
+        (Ok(default), others) => (Some(default), others?),
+        (Err(Cause::Missing), others) => (None, others?),
+        (Err(Cause::Denied), Ok(others)) if !others.is_empty() => (None, others),
+        (Err(cause), _) => return Err(cause),
+    };
+    let present: HashSet<_> = others.iter().map(|object| &object.location).collect();
+    let named = others.iter().filter_map(|object| {
+        let mut parts = object.location.prefix_match(&prefix)?;
+        let name = parts.next()?.as_ref().to_owned();
+        let lock = lock_of(&object.location).filter(|lock| present.contains(lock));
+        parts.eq(state_key.parts()).then(|| Workspace { name, state: object.clone(), lock })
+    });
+    Ok(default.map(|state| Workspace { name: "default".into(), state, lock }).into_iter().chain(named).collect())
+}
