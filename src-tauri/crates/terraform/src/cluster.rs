@@ -135,6 +135,14 @@ impl Cluster {
         .collect()
     }
 
+    /// Whether `later` has another endpoint or CA, as opposed to one that was missing before.
+    pub(crate) fn is_replaced_by(&self, later: &Self) -> bool {
+        [self.server().zip(later.server()), self.ca().zip(later.ca())]
+            .into_iter()
+            .flatten()
+            .any(|(then, now)| then != now)
+    }
+
     pub(crate) fn ca(&self) -> Option<&str> {
         self.endpoint.text("certificate-authority-data")
     }

@@ -56,8 +56,10 @@ pub fn user_from_parts(certificate: Option<&str>, key: Option<&str>, token: Opti
 
 /// Providers and modules give PEM either plain or encoded.
 pub fn pem_as_base64(text: &str) -> Option<String> {
-    let pem = decode(text).unwrap_or_else(|| text.into());
-    pem.contains("-----BEGIN ").then(|| BASE64_STANDARD.encode(pem))
+    match text.contains("-----BEGIN ") {
+        true => Some(BASE64_STANDARD.encode(text)),
+        false => BASE64_STANDARD.decode(text.trim()).is_ok().then(|| text.trim().into()),
+    }
 }
 
 fn decode(text: &str) -> Option<String> {

@@ -24,8 +24,7 @@ pub fn distinct(mut seen: Vec<Cluster>) -> Vec<Cluster> {
     clusters
 }
 
-/// For each sighting, in order of trust, the index of the first that is the same cluster. Across files, each
-/// resource counts for itself: two states that both manage a cluster are worth seeing.
+/// For each sighting, in order of trust, the index of the first that is the same cluster.
 pub fn first_sightings(seen: &[&Cluster], in_one_file: bool) -> Vec<usize> {
     let mut by_key: HashMap<String, Vec<usize>> = HashMap::new();
     let mut firsts = Vec::new();
@@ -33,7 +32,7 @@ pub fn first_sightings(seen: &[&Cluster], in_one_file: bool) -> Vec<usize> {
         let keys: Vec<_> = cluster.cloud_id.iter().chain(&cluster.other_hosts).cloned().chain(cluster.host()).collect();
         let candidates = keys.iter().filter_map(|key| by_key.get(key)).flatten().copied();
         let first = candidates
-            .filter(|_| in_one_file || cluster.rank != Rank::Resource)
+            .filter(|&earlier| in_one_file || may_refer_to(cluster, seen[earlier]))
             .find(|&earlier| is_same(seen[earlier], cluster));
         if first.is_none() {
             keys.into_iter().for_each(|key| by_key.entry(key).or_default().push(index));
@@ -41,6 +40,12 @@ pub fn first_sightings(seen: &[&Cluster], in_one_file: bool) -> Vec<usize> {
         firsts.push(first.unwrap_or(index));
     }
     firsts
+}
+
+/// Across files. Two states that both manage a cluster are worth seeing, and so are two copies with names of their own.
+fn may_refer_to(later: &Cluster, earlier: &Cluster) -> bool {
+    later.rank != Rank::Resource
+        && (earlier.rank < Rank::Copy || earlier.name == later.name || later.rank == Rank::LooseOutputs)
 }
 
 /// Given that they share an id or a host. Private addresses repeat, so a host alone proves little.

@@ -15,6 +15,10 @@ pub fn list(app: &App, places: &Places, format: Format) -> Result<ExitCode> {
     let (mut clusters, mut problems, mut ids) = (Vec::new(), Vec::new(), HashSet::new());
     let scan = app.scan(&places.paths, places.remote)?;
     for source in app.sources_in(&scan) {
+        for run in source.runs.iter().filter(|_| !format.json) {
+            output::progress(&format!("note: {} running: {}, since {}", run.operation, run.who, run.since));
+        }
+
         clusters.extend(source.clusters.into_iter().filter(|cluster| ids.insert(cluster.id.clone())));
         problems
             .extend(source.problems.into_iter().chain(source.remotes.into_iter().filter_map(|remote| remote.problem)));

@@ -33,11 +33,11 @@ pub fn changes<'a>(before: &'a Snapshot, after: &'a Snapshot) -> Vec<Change<'a>>
 
     let mut changes = Vec::new();
     for found in after.clusters() {
-        match remaining.get_mut(&key(&found)).and_then(Vec::pop).map(|index| earlier[index].cluster) {
+        match remaining.get_mut(&key(&found)).and_then(Vec::pop).map(|index| earlier[index]) {
             None => changes.push(Change { kind: ChangeKind::Added, is_recreated: false, found }),
-            Some(old) if old == found.cluster => {}
+            Some(old) if old.cluster == found.cluster && old.is_stale == found.is_stale => {}
             Some(old) => {
-                let is_recreated = old.missing().is_empty() && old.endpoint != found.cluster.endpoint;
+                let is_recreated = old.cluster.is_replaced_by(found.cluster);
                 changes.push(Change { kind: ChangeKind::Changed, is_recreated, found });
             }
         }

@@ -50,6 +50,10 @@ fn write(root: &Path, file: &str, resources: &[Value]) {
     fs::write(path, state_of(resources, &json!({}))).unwrap();
 }
 
+fn marked_stale_or_fresh() -> (ChangeKind, bool, String) {
+    (ChangeKind::Changed, false, "prod".into())
+}
+
 fn serves(id: &'static str) -> impl Fn(&Snapshot) -> bool {
     move |snapshot| snapshot.clusters().iter().any(|found| found.cluster.server().unwrap().contains(id))
 }
@@ -74,11 +78,12 @@ fn an_empty_or_half_written_state_is_never_taken_for_a_destroy() {
     watched.until(serves("ONE"));
     for (text, cause) in [("", Cause::Empty), ("{\"version\": 4,", Cause::Truncated { line: 1 })] {
         fs::write(watched.root.join("terraform.tfstate"), text).unwrap();
-        assert_eq!(watched.until(|snapshot| snapshot.errors().any(|error| error.cause == cause)), []);
+        let seen = watched.until(|snapshot| snapshot.errors().any(|error| error.cause == cause));
+        assert!(seen.iter().all(|change| *change == marked_stale_or_fresh()));
         assert!(watched.last.clusters()[0].is_stale);
     }
     write(&watched.root, "terraform.tfstate", &[eks("prod", "ONE")]);
-    assert_eq!(watched.until(|snapshot| snapshot.errors().count() == 0), []);
+    assert_eq!(watched.until(|snapshot| snapshot.errors().count() == 0), [marked_stale_or_fresh()]);
 }
 
 #[test]
@@ -87,7 +92,10 @@ fn a_root_that_goes_and_comes_back_is_followed_again() {
     write(&watched.root, "a/terraform.tfstate", &[eks("prod", "ONE")]);
     watched.until(serves("ONE"));
     fs::rename(&watched.root, watched.root.with_file_name("away")).unwrap();
-    assert_eq!(watched.until(|snapshot| snapshot.errors().any(|error| error.cause == Cause::Missing)), []);
+    assert_eq!(
+        watched.until(|snapshot| snapshot.errors().any(|error| error.cause == Cause::Missing)),
+        [marked_stale_or_fresh()]
+    );
     write(&watched.root, "a/terraform.tfstate", &[eks("prod", "TWO")]);
     watched.until(serves("TWO"));
     write(&watched.root, "a/terraform.tfstate", &[eks("prod", "THREE")]);

@@ -30,5 +30,6 @@ pub fn for_lab() -> Result<std::path::PathBuf> {
 #[cfg(target_os = "linux")]
 pub fn for_journeys() -> Result<()> {
     tools::lab()?;
+    tools::backends()?;
     system::install(&[system::LAB, system::FAULTS, system::DESKTOP])
 }

@@ -18,6 +18,28 @@ pub fn lab() -> Result<PathBuf> {
     prefix("lab", &[&kubernetes[..], &[HELM, "terraform=1.15.5"]].concat())
 }
 
+/// OpenTofu, Terragrunt, the AWS provider, and stand-ins for the clouds' storage services.
+#[cfg(target_os = "linux")]
+pub fn backends() -> Result<PathBuf> {
+    const FROM_PYPI: [&str; 2] = ["moto[server]==5.2.7", "gcp-storage-emulator==2026.7.19"];
+    const FROM_NPM: &str = "azurite@3.35.0";
+
+    let terraform = ["opentofu=1.11.5", "terragrunt=1.0.6", "terraform-provider-aws=6.46.0"];
+    let prefix = prefix("backends", &[&terraform[..], &["python=3.12", "pip"]].concat())?;
+    let (pins, receipt) = (format!("{} {FROM_NPM}", FROM_PYPI.join(" ")), prefix.join("stand-ins.txt"));
+    if !fs::read_to_string(&receipt).is_ok_and(|installed| installed == pins) {
+        announce(format!("Installing {pins} into {}", prefix.display()));
+        let pip = ["-m", "pip", "install", "--quiet", "--root-user-action=ignore"];
+        Command::new(prefix.join("bin/python")).args(pip).args(FROM_PYPI).run()?;
+        super::npm::command()?
+            .args(["install", "--global", "--loglevel=error", FROM_NPM, "--prefix"])
+            .arg(&prefix)
+            .run()?;
+        fs::write(receipt, pins)?;
+    }
+    Ok(prefix)
+}
+
 /// The Helm to hand to the app, or `None` to let it use the developer's own.
 pub fn helm() -> Result<Option<PathBuf>> {
     if env::var_os("FITOUT_HELM").is_some() {
