@@ -6,29 +6,34 @@ import { eventually, journey, json, ok } from "./support/index.js";
 import { follow, Module, watch } from "./support/module.js";
 
 for (const name of ["terraform", "tofu"]) {
-  journey(`${name} creates, replaces and destroys clusters in workspaces, under a watched parent`, async (world) => {
-    const watching = watch(world, world.home);
-    const module = await Module.create(world, "teams/new one", { program: name === "tofu" ? tool(name) : name });
+  journey(
+    `${name} creates, replaces and destroys clusters in workspaces, under a watched parent`,
+    async (world) => {
+      const watching = watch(world, world.home);
+      const module = await Module.create(world, "teams/new one", {
+        program: name === "tofu" ? tool(name) : name,
+      });
 
-    await module.apply();
-    await watching.sees("added dock-default");
-    await module.run("workspace", "new", "eu");
-    await module.apply();
-    assert.equal((await watching.sees("added dock-eu")).workspace, "eu");
+      await module.apply();
+      await watching.sees("added dock-default");
+      await module.run("workspace", "new", "eu");
+      await module.apply();
+      assert.equal((await watching.sees("added dock-eu")).workspace, "eu");
 
-    const finish = await module.holdLock("two");
-    await eventually(async () => {
-      const { stdout, stderr } = await world.fitout("clusters", module.folder);
-      assert.match(stderr, /apply running: \S+@\S+, since 20/);
-      assert.match(stdout, /dock-default/);
-    });
-    await finish();
-    assert.equal((await watching.sees("re-created dock-eu")).server, "https://two.invalid");
+      const finish = await module.holdLock("two");
+      await eventually(async () => {
+        const { stdout, stderr } = await world.fitout("clusters", module.folder);
+        assert.match(stderr, /apply running: \S+@\S+, since 20/);
+        assert.match(stdout, /dock-default/);
+      });
+      await finish();
+      assert.equal((await watching.sees("re-created dock-eu")).server, "https://two.invalid");
 
-    await module.destroy();
-    await watching.sees("removed dock-eu");
-    assert.equal(watching.process.stderr, "");
-  });
+      await module.destroy();
+      await watching.sees("removed dock-eu");
+      assert.equal(watching.process.stderr, "");
+    },
+  );
 }
 
 journey("state in Terragrunt's cache is found", async (world) => {
@@ -55,7 +60,13 @@ journey("what Terraform prints reads the same as its state, however it is saved"
   const module = await Module.create(world, "dock");
   await module.apply();
   await module.run("plan", "-out=plan");
-  const printed = [["state", "pull"], ["output", "-json"], ["show", "-json"], ["show", "-json", "plan"], ["output", "kubeconfig"]];
+  const printed = [
+    ["state", "pull"],
+    ["output", "-json"],
+    ["show", "-json"],
+    ["show", "-json", "plan"],
+    ["output", "kubeconfig"],
+  ];
   const savings = [
     (text) => text,
     (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`,

@@ -37,7 +37,9 @@ async function names(listing) {
 
 async function showsItsLock(world, module) {
   const finish = await module.holdLock("two");
-  await eventually(async () => assert.match((await world.fitout("clusters", module.folder)).stderr, /apply running/));
+  await eventually(async () =>
+    assert.match((await world.fitout("clusters", module.folder)).stderr, /apply running/),
+  );
   await finish();
 }
 
@@ -91,38 +93,43 @@ journey("s3 is read only when asked, only read, and with the identity that Terra
   assert.match(missing.stderr, /Cannot read s3:.*typo.*: there is no such bucket or state/);
 });
 
-journey("s3 is polled without downloads, and its clusters stay, stale, offline or signed out", async (world) => {
-  const service = await aws(world);
-  await world.write(".aws/credentials", PROFILE);
-  const role = 'assume_role = { role_arn = "arn:aws:iam::123456789012:role/state" }';
-  const module = await Module.create(world, "dock", { settings: s3(role) });
-  await module.apply();
+journey(
+  "s3 is polled without downloads, and its clusters stay, stale, offline or signed out",
+  async (world) => {
+    const service = await aws(world);
+    await world.write(".aws/credentials", PROFILE);
+    const role = 'assume_role = { role_arn = "arn:aws:iam::123456789012:role/state" }';
+    const module = await Module.create(world, "dock", { settings: s3(role) });
+    await module.apply();
 
-  service.requests.length = 0;
-  const watching = watch(world, module.folder);
-  await watching.sees("added dock-default");
-  const asked = (method) =>
-    service.requests.filter((request) => request.method === method && request.path.endsWith("shop.tfstate"));
-  await eventually(() => assert(asked("HEAD").length >= 3));
-  assert.equal(asked("GET").length, 1);
-  assert.match(asked("GET")[0].headers.authorization, /Credential=ASIA/, "the role's temporary key");
+    service.requests.length = 0;
+    const watching = watch(world, module.folder);
+    await watching.sees("added dock-default");
+    const asked = (method) =>
+      service.requests.filter(
+        (request) => request.method === method && request.path.endsWith("shop.tfstate"),
+      );
+    await eventually(() => assert(asked("HEAD").length >= 3));
+    assert.equal(asked("GET").length, 1);
+    assert.match(asked("GET")[0].headers.authorization, /Credential=ASIA/, "the role's temporary key");
 
-  service.offline = true;
-  await watching.sees("changed dock-default (stale)");
-  service.offline = false;
-  await watching.sees("changed dock-default");
-  await watching.process.stop();
+    service.offline = true;
+    await watching.sees("changed dock-default (stale)");
+    service.offline = false;
+    await watching.sees("changed dock-default");
+    await watching.process.stop();
 
-  await world.write(".aws/credentials", "");
-  const { code, stdout, stderr } = await world.fitout("clusters", module.folder);
-  assert.equal(code, 1);
-  assert.match(stdout, /dock-default .* stale/);
-  assert.match(stderr, /AWS.*\nhint: Run `aws sso login`/);
-  const kept = await readdir(world.env.FITOUT_HOME, { recursive: true, withFileTypes: true });
-  for (const file of kept.filter((entry) => entry.isFile())) {
-    assert.doesNotMatch(await readFile(join(file.parentPath, file.name), "utf8"), /planted-token|lineage/);
-  }
-});
+    await world.write(".aws/credentials", "");
+    const { code, stdout, stderr } = await world.fitout("clusters", module.folder);
+    assert.equal(code, 1);
+    assert.match(stdout, /dock-default .* stale/);
+    assert.match(stderr, /AWS.*\nhint: Run `aws sso login`/);
+    const kept = await readdir(world.env.FITOUT_HOME, { recursive: true, withFileTypes: true });
+    for (const file of kept.filter((entry) => entry.isFile())) {
+      assert.doesNotMatch(await readFile(join(file.parentPath, file.name), "utf8"), /planted-token|lineage/);
+    }
+  },
+);
 
 journey("the azurerm backend is read with a key, a signature or the Azure CLI", async (world) => {
   const service = await azure(world);
@@ -148,7 +155,10 @@ journey("the azurerm backend is read with a key, a signature or the Azure CLI", 
   };
   const both = ["dock-default", "dock-eu"];
   assert.deepEqual(await names(list({ ARM_SAS_TOKEN: service.readOnlySas })), both);
-  const az = await world.write("bin/az", `#!/bin/sh\n[ "$1 $2 $3" = "storage account keys" ] && echo ${service.key}\n`);
+  const az = await world.write(
+    "bin/az",
+    `#!/bin/sh\n[ "$1 $2 $3" = "storage account keys" ] && echo ${service.key}\n`,
+  );
   await chmod(az, 0o755);
   assert.deepEqual(await names(list({ PATH: `${dirname(az)}:${world.env.PATH}` })), both);
 
@@ -174,10 +184,16 @@ journey("the gcs backend is read with Terraform's token", async (world) => {
   await showsItsLock(world, module);
   await watching.sees("re-created dock-eu");
 
-  assert.deepEqual(await names(world.fitout("clusters", "--json", "gs://team/clusters/eu.tfstate")), ["dock-eu"]);
-  const list = (token) => world.run("fitout", ["clusters", module.folder], { env: { GOOGLE_OAUTH_ACCESS_TOKEN: token } });
+  assert.deepEqual(await names(world.fitout("clusters", "--json", "gs://team/clusters/eu.tfstate")), [
+    "dock-eu",
+  ]);
+  const list = (token) =>
+    world.run("fitout", ["clusters", module.folder], { env: { GOOGLE_OAUTH_ACCESS_TOKEN: token } });
   assert.match((await list("wrong")).stderr, /the credentials were refused/);
-  assert.match((await list("")).stderr, /no Google credentials\.\nhint: Run `gcloud auth application-default login`/);
+  assert.match(
+    (await list("")).stderr,
+    /no Google credentials\.\nhint: Run `gcloud auth application-default login`/,
+  );
 });
 
 journey("any other backend is read through terraform state pull", async (world) => {

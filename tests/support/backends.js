@@ -30,7 +30,10 @@ async function freePort() {
 
 async function service(world, program, args) {
   const port = await freePort();
-  world.start(tool(program), args(String(port)), { cwd: world.root, env: { AZURITE_ACCOUNTS: `team:${AZURE_KEY}` } });
+  world.start(tool(program), args(String(port)), {
+    cwd: world.root,
+    env: { AZURITE_ACCOUNTS: `team:${AZURE_KEY}` },
+  });
   await eventually(() => fetch(`http://127.0.0.1:${port}/`), { timeout: 60_000 });
   return port;
 }
@@ -56,7 +59,10 @@ export async function aws(world) {
   front.url = `http://127.0.0.1:${await listen(world, createServer(front.handle))}`;
   await fetch(`${front.url}/team`, { method: "PUT" });
   const mirror = join(process.env.FITOUT_BACKEND_TOOLS, "plugins");
-  await world.write(".terraformrc", `provider_installation {\n  filesystem_mirror { path = "${mirror}" }\n}\n`);
+  await world.write(
+    ".terraformrc",
+    `provider_installation {\n  filesystem_mirror { path = "${mirror}" }\n}\n`,
+  );
   world.env.AWS_ENDPOINT_URL = front.url;
   return front;
 }
@@ -80,7 +86,9 @@ export async function azure(world) {
   await openssl("-subj", "/CN=ca", "-keyout", "ca.key", "-out", "ca.crt");
   const leaf = `-CA ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE -addext subjectAltName=DNS:${host}`;
   await openssl("-subj", `/CN=${host}`, "-keyout", "blob.key", "-out", "blob.crt", ...leaf.split(" "));
-  const [key, cert] = await Promise.all(["blob.key", "blob.crt"].map((name) => readFile(join(world.root, name))));
+  const [key, cert] = await Promise.all(
+    ["blob.key", "blob.crt"].map((name) => readFile(join(world.root, name))),
+  );
   const tls = createTlsServer({ key, cert }, front.handle);
   const proxy = createServer().on("connect", (wanted, socket) => {
     if (wanted.url !== `${host}:443`) return socket.destroy();
@@ -92,11 +100,15 @@ export async function azure(world) {
 
   const signature = (permissions) => {
     const fields = { sp: permissions, ss: "b", srt: "sco", se: "2099-01-01T00:00:00Z", sv: "2019-12-12" };
-    const signed = ["team", fields.sp, fields.ss, fields.srt, "", fields.se, "", "", fields.sv, ""].join("\n");
+    const signed = ["team", fields.sp, fields.ss, fields.srt, "", fields.se, "", "", fields.sv, ""].join(
+      "\n",
+    );
     const sig = createHmac("sha256", Buffer.from(AZURE_KEY, "base64")).update(signed).digest("base64");
     return new URLSearchParams({ ...fields, sig }).toString();
   };
-  await fetch(`http://127.0.0.1:${port}/team/states?restype=container&${signature("rwlc")}`, { method: "PUT" });
+  await fetch(`http://127.0.0.1:${port}/team/states?restype=container&${signature("rwlc")}`, {
+    method: "PUT",
+  });
   return Object.assign(front, { key: AZURE_KEY, readOnlySas: signature("rl") });
 }
 
@@ -113,7 +125,9 @@ export async function google(world) {
   const xmlApi = async (incoming, outgoing) => {
     const url = new URL(incoming.url, "http://stand-in");
     if (incoming.headers.authorization !== `Bearer ${front.token}`) return outgoing.writeHead(401).end();
-    const { items = [] } = await (await fetch(`${api}?prefix=${url.searchParams.get("prefix") ?? ""}`)).json();
+    const { items = [] } = await (
+      await fetch(`${api}?prefix=${url.searchParams.get("prefix") ?? ""}`)
+    ).json();
     if (url.searchParams.has("list-type")) {
       const entry = ({ name, size, md5Hash, updated }) =>
         `<Contents><Key>${name}</Key><Size>${size}</Size><ETag>${md5Hash}</ETag><LastModified>${updated}</LastModified></Contents>`;
@@ -122,7 +136,9 @@ export async function google(world) {
     const object = items.find(({ name }) => `/team/${name}` === decodeURIComponent(url.pathname));
     if (!object) return outgoing.writeHead(404).end();
     const content = await fetch(`http://127.0.0.1:${port}/team/${object.name}`);
-    outgoing.setHeader("ETag", object.md5Hash).setHeader("Last-Modified", new Date(object.updated).toUTCString());
+    outgoing
+      .setHeader("ETag", object.md5Hash)
+      .setHeader("Last-Modified", new Date(object.updated).toUTCString());
     outgoing.end(Buffer.from(await content.arrayBuffer()));
   };
   const server = createServer((incoming, outgoing) => {
@@ -136,7 +152,8 @@ export async function google(world) {
 export async function httpBackend(world) {
   let state;
   const server = createServer(async (incoming, outgoing) => {
-    if (incoming.headers.authorization !== `Basic ${btoa("me:hunter2")}`) return outgoing.writeHead(401).end();
+    if (incoming.headers.authorization !== `Basic ${btoa("me:hunter2")}`)
+      return outgoing.writeHead(401).end();
     if (incoming.method === "POST") state = Buffer.concat(await incoming.toArray());
     outgoing.writeHead(state ? 200 : 404).end(incoming.method === "GET" ? state : undefined);
   });

@@ -73,16 +73,23 @@ export function watch(world, ...args) {
 
 export function follow(process) {
   const expected = [];
-  const events = () => process.stdout.split("\n").slice(0, -1).map((line) => JSON.parse(line));
+  const events = () =>
+    process.stdout
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
   const brief = ({ event, recreated, cluster }) =>
     `${recreated ? "re-created" : event} ${cluster.name}${cluster.stale ? " (stale)" : ""}`;
   return {
     process,
     async sees(...more) {
       expected.push(...more);
-      await eventually(() => assert.deepEqual(events().map(brief), expected, process.stdout + process.stderr), {
-        timeout: 60_000,
-      });
+      await eventually(
+        () => assert.deepEqual(events().map(brief), expected, process.stdout + process.stderr),
+        {
+          timeout: 60_000,
+        },
+      );
       return events().at(-1).cluster;
     },
   };

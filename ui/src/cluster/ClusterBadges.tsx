@@ -6,7 +6,8 @@ export function ClusterBadges({ cluster }: { cluster: FoundCluster }) {
     <>
       {cluster.isNew && <Badge tone="accent">New</Badge>}
       {cluster.tainted && <Badge tone="warning">Tainted</Badge>}
-      {cluster.missing.length > 0 && <Badge tone="warning">Incomplete</Badge>}
+      {cluster.stale && <Badge tone="warning">Stale</Badge>}
+      {!cluster.stale && cluster.missing.length > 0 && <Badge tone="warning">Incomplete</Badge>}
       {!cluster.context && <Badge>Not connected</Badge>}
     </>
   );

@@ -34,16 +34,20 @@ export function ClusterPage({ id }: { id: string }) {
             <p>It may be only partly built, and the next apply will replace it.</p>
           </Notice>
         )}
-        {cluster.missing.length > 0 ? (
+        {cluster.stale && (
+          <Notice tone="warning" title="Its state cannot be read now">
+            <p>This is the cluster as last seen, and it may have changed since. Its source says why.</p>
+          </Notice>
+        )}
+        {!cluster.stale && cluster.missing.length > 0 && (
           <Notice tone="warning" title="This cluster cannot be connected yet">
             <p>
-              State lacks its {new Intl.ListFormat("en").format(cluster.missing)}. Let terraform apply finish;
-              this page follows it.
+              State lacks its {new Intl.ListFormat("en").format(cluster.missing)}. Let terraform apply finish,
+              or add an output for it; this page follows the state.
             </p>
           </Notice>
-        ) : (
-          <Connect cluster={cluster} />
         )}
+        {cluster.missing.length === 0 && <Connect cluster={cluster} />}
         <StateOrigin cluster={cluster} />
       </PageBody>
     </>
@@ -60,7 +64,7 @@ export function StateOrigin({ cluster }: { cluster: FoundCluster }) {
             Server: cluster.server && <code>{cluster.server}</code>,
             Address: <code>{cluster.address}</code>,
             Workspace: cluster.workspace,
-            "State file": <Path>{cluster.source}</Path>,
+            State: <Path>{cluster.source}</Path>,
           }}
         />
       </Card>

@@ -10,6 +10,7 @@ import { useInventory } from "../shell/inventory";
 import { navigate } from "../shell/route";
 import { openAddFolder } from "../source/AddFolder";
 import { ClusterRows } from "../source/ClusterRows";
+import { problemsOf, whyEmpty } from "../source/summary";
 import type { Source } from "../wire";
 import { ContextsCard } from "./ContextsCard";
 import { FirstRun } from "./FirstRun";
@@ -30,7 +31,7 @@ export function HomePage() {
       >
         <span className="truncate">
           {dotted(
-            `${count(clusters.length, "cluster")} in ${count(sources.length, "folder")}`,
+            `${count(clusters.length, "cluster")} in ${count(sources.length, "source")}`,
             current && `kubectl points at ${current.name}`,
           )}
         </span>
@@ -48,7 +49,9 @@ export function HomePage() {
 
 function SourceSection({ source }: { source: Source }) {
   const open = () => navigate({ at: "source", path: source.path });
-  const [problem] = source.problems;
+  const problems = problemsOf(source);
+  const [problem] = problems;
+  const why = whyEmpty(source);
   return (
     <Section
       title={source.label}
@@ -59,7 +62,7 @@ function SourceSection({ source }: { source: Source }) {
         {problem && (
           <Row
             icon={<StatusIcon tone="warning" />}
-            title={count(source.problems.length, "problem")}
+            title={count(problems.length, "problem")}
             detail={problem.message}
             onClick={open}
           />
@@ -67,8 +70,12 @@ function SourceSection({ source }: { source: Source }) {
         {!problem && source.clusters.length === 0 && (
           <Row
             icon={<ClusterMark />}
-            title={source.scanned ? "No clusters yet" : "Reading…"}
-            detail={source.scanned && "Waiting for terraform apply"}
+            title={why === "reading" ? "Reading…" : "No clusters yet"}
+            detail={
+              why === "off"
+                ? "Its remote state is switched off"
+                : why === "waiting" && "Waiting for terraform apply"
+            }
             onClick={open}
           />
         )}

@@ -1,4 +1,4 @@
-import { Check, Ellipsis, Folder, LayoutGrid, List, Plus, Search, Settings } from "lucide-react";
+import { Check, Cloud, Ellipsis, Folder, LayoutGrid, List, Plus, Search, Settings } from "lucide-react";
 import type { ReactNode } from "react";
 import { ClusterMark } from "../cluster/ClusterMark";
 import { Path } from "../components/Page";
@@ -6,6 +6,7 @@ import { Badge, StatusIcon } from "../components/Status";
 import { count } from "../lib/text";
 import { openPalette, SHORTCUT } from "../palette/Palette";
 import { openAddFolder } from "../source/AddFolder";
+import { isAddress, problemsOf } from "../source/summary";
 import type { Context, Source } from "../wire";
 import { routeTo, shortlist, useInventory } from "./inventory";
 import { contextOf, navigate, type Route } from "./route";
@@ -74,20 +75,19 @@ export function Sidebar({ route }: { route: Route }) {
 
 function SourceGroup({ source, route }: { source: Source; route: Route }) {
   const { contextNamed } = useInventory();
+  const problems = problemsOf(source).length;
   return (
     <div>
       <Item
-        icon={<Folder />}
-        label={source.label}
+        icon={isAddress(source) ? <Cloud /> : <Folder />}
+        label={<Path>{source.label}</Path>}
         title={source.path}
         quiet
         active={route.at === "source" && route.path === source.path}
         onClick={() => navigate({ at: "source", path: source.path })}
       >
         {source.runs.length > 0 && <StatusIcon tone="busy" label="Terraform is running" />}
-        {source.problems.length > 0 && (
-          <StatusIcon tone="warning" label={count(source.problems.length, "problem")} />
-        )}
+        {problems > 0 && <StatusIcon tone="warning" label={count(problems, "problem")} />}
       </Item>
       <div className={styles.nested}>
         {source.clusters.map((cluster) => {

@@ -44,7 +44,7 @@ export function AddFolderForm() {
       <InlineForm onSubmit={() => add.mutate(path.trim())}>
         <Input
           aria-label="Folder path"
-          placeholder="Paste a path"
+          placeholder="A path, or s3://…, gs://…, az://…"
           value={path}
           onChange={(event) => setPath(event.target.value)}
         />

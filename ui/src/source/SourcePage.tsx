@@ -11,6 +11,8 @@ import type { Run, Source } from "../wire";
 import { openAddFolder } from "./AddFolder";
 import { ClusterRows } from "./ClusterRows";
 import { stopWatching } from "./operations";
+import { RemoteProblem, Remotes } from "./Remotes";
+import { problemsOf, whyEmpty } from "./summary";
 
 export function SourcePage({ path }: { path: string }) {
   const source = useInventory().sources.find((each) => each.path === path);
@@ -36,7 +38,12 @@ export function SourcePage({ path }: { path: string }) {
             {problem.code === "source" && <Button onClick={openAddFolder}>Add another folder</Button>}
           </ProblemNotice>
         ))}
-        <Clusters source={source} />
+        {source.remotes.map((remote) => (
+          <RemoteProblem key={remote.id} remote={remote} />
+        ))}
+        {source.clusters.length > 0 && <Clusters source={source} />}
+        <Remotes remotes={source.remotes} />
+        {source.clusters.length === 0 && <NoClusters source={source} />}
       </PageBody>
     </>
   );
@@ -53,35 +60,43 @@ function RunNotice({ run }: { run: Run }) {
 }
 
 function Clusters({ source }: { source: Source }) {
-  if (source.clusters.length > 0) {
-    return (
-      <Section
-        title="Clusters"
-        aside={
-          <span className="muted">
-            Watching {count(source.states, "state file")}
-            {source.problems.length > 0 && ", as last read"}
-          </span>
-        }
-      >
-        <Card>
-          <ClusterRows clusters={source.clusters} />
-        </Card>
-      </Section>
-    );
-  }
-  if (!source.scanned) return <Loading>Looking for state…</Loading>;
-  if (source.problems.length > 0) {
-    return (
-      <Empty icon={Radar} title="No clusters could be read">
-        Fitout reads this folder again whenever it changes.
-      </Empty>
-    );
-  }
-  return (
-    <Empty icon={Radar} title="Waiting for terraform apply">
-      {source.states === 0 ? "There is no local state here yet." : "The state here holds no cluster yet."} An
-      AKS, GKE or EKS cluster, or an output that holds a kubeconfig, will appear by itself.
-    </Empty>
+  const aside = (
+    <span className="muted">
+      Watching {count(source.states, "state")}
+      {problemsOf(source).length > 0 && ", as last read"}
+    </span>
   );
+  return (
+    <Section title="Clusters" aside={aside}>
+      <Card>
+        <ClusterRows clusters={source.clusters} />
+      </Card>
+    </Section>
+  );
+}
+
+function NoClusters({ source }: { source: Source }) {
+  switch (whyEmpty(source)) {
+    case "reading":
+      return <Loading>Looking for state…</Loading>;
+    case "failed":
+      return (
+        <Empty icon={Radar} title="No clusters could be read">
+          They will appear by themselves once the state can be read.
+        </Empty>
+      );
+    case "off":
+      return (
+        <Empty icon={Radar} title="No clusters yet">
+          Switch on a module above to find the clusters in its state.
+        </Empty>
+      );
+    case "waiting":
+      return (
+        <Empty icon={Radar} title="Waiting for terraform apply">
+          {source.states === 0 ? "There is no state here yet." : "The state here holds no cluster yet."} An
+          AKS, GKE or EKS cluster, or an output that holds a kubeconfig, will appear by itself.
+        </Empty>
+      );
+  }
 }
