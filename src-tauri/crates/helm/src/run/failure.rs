@@ -185,7 +185,7 @@ fn cause_in(error: &str) -> String {
     let cause = if cause.starts_with("execution error at") {
         after(cause, "): ").into()
     } else if let Some((object, state)) = cause.split_once(" not ready. status: ") {
-        format!("{}: {}", object.replace("resource ", ""), after(state, "message: "))
+        format!("{}: {}", object.replace("resource ", "").replace("//", "/"), after(state, "message: "))
     } else if cause.starts_with("server-side apply failed") {
         without_patch_jargon(after(cause, ": "))
     } else {
