@@ -63,8 +63,11 @@ impl App {
 
     /// Whether all that the user still needs is in files, so that a new process would carry on alike.
     pub fn is_at_rest(&self) -> bool {
-        let has_news =
-            |source: &Source| !source.runs.is_empty() || source.clusters.iter().any(|cluster| cluster.is_new);
+        let has_news = |source: &Source| {
+            !source.runs.is_empty()
+                || source.clusters.iter().any(|cluster| cluster.is_new)
+                || source.remotes.iter().any(|remote| remote.problem.is_some())
+        };
         lock(&self.timed_return).is_none()
             && self.installs().iter().all(|install| install.state == InstallState::Succeeded)
             && !self.sources().unwrap_or_default().iter().any(has_news)

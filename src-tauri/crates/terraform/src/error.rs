@@ -25,6 +25,8 @@ pub enum Cause {
     Syntax(String),
     #[error("it is JSON, but neither Terraform state nor the output of a Terraform command")]
     Unrecognised,
+    #[error("line {line} does not hold what Terraform writes there")]
+    Unexpected { line: usize },
     #[error("it is state of format version {0}, and Fitout reads versions 3 and 4")]
     Version(u64),
     #[error("OpenTofu has encrypted it")]

@@ -232,7 +232,7 @@ fn a_broken_file_names_its_cause_and_quotes_nothing() {
     let cases = [
         ("{\n\"version\": 4, \"resources\": [", "ends early, at line 2"),
         ("{\"version\": 4,\n<<<<<<< HEAD", "not valid JSON (key must be a string at line 2"),
-        (r#"{"version": 4, "resources": "hunter2"}"#, "neither Terraform state nor"),
+        (r#"{"version": 4, "resources": "hunter2"}"#, "line 1 does not hold what Terraform writes"),
         ("[4]", "neither Terraform state nor"),
         (r#"{"version": 5}"#, "format version 5"),
         (r#"{"serial": 1, "encryption_version": "v0", "encrypted_data": "hunter2"}"#, "encrypted"),

@@ -13,11 +13,19 @@ impl From<&fitout_terraform::Error> for Problem {
             Cause::Missing => (Source, "Check the path, and that its drive is mounted."),
             Cause::TooManyFolders(_) => (Source, "Add the folders that hold Terraform code instead."),
             Cause::Io(_) => (State, "Check the file and its permissions."),
-            Cause::Empty | Cause::Truncated { .. } | Cause::Syntax(_) => (
-                State,
-                "If a run was killed or a merge went wrong, the .backup file beside it holds the state from before.",
-            ),
-            Cause::Unrecognised => {
+            Cause::Empty | Cause::Truncated { .. } | Cause::Syntax(_) | Cause::Unexpected { .. }
+                if error.path.extension().is_some_and(|extension| extension == "tfstate") =>
+            {
+                (
+                    State,
+                    "If a run was killed or a merge went wrong, the .backup file beside it holds the state from before.",
+                )
+            }
+            Cause::Empty
+            | Cause::Truncated { .. }
+            | Cause::Syntax(_)
+            | Cause::Unexpected { .. }
+            | Cause::Unrecognised => {
                 (State, "Give a state file, a Terraform folder, or what `terraform output -json` prints.")
             }
             Cause::Encrypted { .. } => (State, "Add its module's folder instead, so that `tofu` can read it."),

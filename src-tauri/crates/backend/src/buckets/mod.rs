@@ -19,6 +19,8 @@ use crate::settings::Settings;
 /// For credentials that do not say when they end. They are also looked up again after any failure.
 const RECONNECT_AFTER: Duration = Duration::from_secs(30 * 60);
 
+type Answer<'a, T> = BoxFuture<'a, Result<T, Cause>>;
+
 pub struct Cloud {
     /// The backend's type.
     pub kind: &'static str,
@@ -31,8 +33,8 @@ pub struct Cloud {
     /// Whether it signs in or encrypts in a way that only Terraform itself can follow.
     pub needs_terraform: fn(Settings) -> bool,
     /// Relative paths start from the folder.
-    pub connect: for<'a> fn(Settings<'a>, &'a Path) -> BoxFuture<'a, Result<Connection, Cause>>,
-    pub list: for<'a> fn(Settings<'a>, &'a dyn ObjectStore) -> BoxFuture<'a, Result<Vec<Workspace>, Cause>>,
+    pub connect: for<'a> fn(Settings<'a>, &'a Path) -> Answer<'a, Connection>,
+    pub list: for<'a> fn(Settings<'a>, &'a dyn ObjectStore) -> Answer<'a, Vec<Workspace>>,
     /// The lock note, where the backend keeps it on the state itself.
     pub lock_in_attributes: fn(&Attributes) -> Option<Value>,
 }

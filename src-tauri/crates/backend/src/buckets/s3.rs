@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::error::Error;
+use std::path::Path;
 
 use aws_config::environment::{EnvironmentVariableCredentialsProvider, EnvironmentVariableRegionProvider};
 use aws_config::meta::credentials::CredentialsProviderChain;
@@ -17,7 +18,7 @@ use aws_credential_types::provider::ProvideCredentials;
 use aws_credential_types::provider::error::CredentialsError;
 use futures::TryStreamExt;
 use object_store::aws::AmazonS3Builder;
-use object_store::{ObjectStore, ObjectStoreExt};
+use object_store::{Certificate, ClientOptions, ObjectStore, ObjectStoreExt};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -27,14 +28,13 @@ use crate::error::root_cause;
 use crate::settings::{Settings, endpoint};
 
 const SIGN_IN: &str = "Run `aws sso login`, or set up the profile or keys that Terraform uses.";
-const ONLY_IN_TERRAFORM: [&str; 12] = [
+const ONLY_IN_TERRAFORM: [&str; 11] = [
     "assume_role_with_web_identity",
     "assume_role/tags",
     "assume_role/source_identity",
     "shared_config_files",
     "shared_credentials_file",
     "shared_credentials_files",
-    "custom_ca_bundle",
     "http_proxy",
     "https_proxy",
     "use_fips_endpoint",
@@ -47,10 +47,8 @@ pub const CLOUD: Cloud = Cloud {
     from_address,
     base: |settings| format!("s3://{}", settings.get("bucket", &[]).unwrap_or_default()),
     place: "key",
-    needs_terraform: |settings| {
-        settings.has_any(&ONLY_IN_TERRAFORM) || settings.get("custom_ca_bundle", &["AWS_CA_BUNDLE"]).is_some()
-    },
-    connect: |settings, _| Box::pin(connect(settings)),
+    needs_terraform: |settings| settings.has_any(&ONLY_IN_TERRAFORM),
+    connect: |settings, folder| Box::pin(connect(settings, folder)),
     list: |settings, store| Box::pin(list(settings, store)),
     lock_in_attributes: |_| None,
 };
@@ -64,7 +62,7 @@ fn from_address(url: &Url, path: &str) -> Option<Value> {
     (url.scheme() == "s3" && !path.is_empty()).then_some(settings)
 }
 
-async fn connect(settings: Settings<'_>) -> Result<Connection, Cause> {
+async fn connect(settings: Settings<'_>, folder: &Path) -> Result<Connection, Cause> {
     let profile = settings.get("profile", &[]);
     let in_profile =
         profile.iter().fold(ProfileFileRegionProvider::builder(), |builder, name| builder.profile_name(name)).build();
@@ -96,7 +94,9 @@ async fn connect(settings: Settings<'_>) -> Result<Connection, Cause> {
     let is_hosted = has_domain && !bucket.contains('.') && !settings.has_any(&["use_path_style", "force_path_style"]);
 
     let mut builder = AmazonS3Builder::new()
-        .with_client_options(client_options())
+        .with_client_options(
+            authorities(settings, folder)?.into_iter().fold(client_options(), ClientOptions::with_root_certificate),
+        )
         .with_retry(retry())
         .with_endpoint(if is_hosted { url.replacen("://", &format!("://{bucket}."), 1) } else { url })
         .with_virtual_hosted_style_request(is_hosted)
@@ -111,6 +111,13 @@ async fn connect(settings: Settings<'_>) -> Result<Connection, Cause> {
         builder = builder.with_ssec_encryption(customer_key);
     }
     Ok(Connection::new(builder.build()?, credentials.expiry()))
+}
+
+/// Those to trust besides the system's, as behind a proxy that inspects TLS.
+fn authorities(settings: Settings, folder: &Path) -> Result<Vec<Certificate>, Cause> {
+    let Some(file) = settings.get("custom_ca_bundle", &["AWS_CA_BUNDLE"]) else { return Ok(Vec::new()) };
+    let bundle = std::fs::read(folder.join(&file)).ok().and_then(|pem| Certificate::from_pem_bundle(&pem).ok());
+    bundle.ok_or_else(|| Cause::Settings(format!("its CA bundle, {file}, cannot be read")))
 }
 
 /// Terraform's order, less the container and instance-metadata addresses. A profile in the backend beats the environment.

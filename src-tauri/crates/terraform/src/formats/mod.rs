@@ -82,7 +82,11 @@ pub fn read(text: &str, wanted: Wanted, visit: Visit) -> Result<Contents, Cause>
     let document = match serde_json::from_str::<Document>(text) {
         Ok(document) => document,
         // Outputs may be named `version` or `resources` too.
-        Err(error) if error.is_data() => return output_command(text),
+        Err(error) if error.is_data() => {
+            let cause =
+                |cause| if cause == Cause::Unrecognised { Cause::Unexpected { line: error.line() } } else { cause };
+            return output_command(text).map_err(cause);
+        }
         Err(error) => return Err(error.into()),
     };
     let outputs = match document.version {

@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: a release build of the CLI beside its peers, as whole processes, in the lab.
+//! `cargo xtask bench`: a release build beside its peers, as whole processes, in the lab.
 //!
 //! A job is one file: it makes its input and gives a [`Race`] to run.
 
@@ -14,11 +14,11 @@ use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use self::race::Race;
-use crate::build::cargo;
+use crate::build::{self, PRODUCT, cargo};
 use crate::lab::Lab;
 use crate::paths;
 use crate::process::{Run, announce};
-use crate::setup::system;
+use crate::setup::{self, system};
 
 /// The part that runs in the lab, so that entering it is no part of any time.
 pub const IN_LAB: &str = "bench-in-lab";
@@ -35,14 +35,28 @@ const JOBS: &[(&str, Job)] = &[
     ("releases", releases::race),
 ];
 
+/// The job that needs a screen. It is written in JavaScript, to drive the window as the journeys do.
+const DESKTOP: &str = "desktop";
+
 pub fn run(wanted: &[OsString]) -> Result<()> {
-    let names: Vec<_> = JOBS.iter().map(|job| job.0).collect();
-    ensure!(jobs(wanted).next().is_some(), "no such job; there are {}", names.join(", "));
-    system::install(&[system::BUILD, system::BENCH])?;
-    announce("Building the CLI for release");
-    cargo("build").args(["--release", "--package", "fitout"]).run()?;
+    let names: Vec<_> = JOBS.iter().map(|job| job.0).chain([DESKTOP]).collect();
+    let (times_cli, times_desktop) =
+        (jobs(wanted).next().is_some(), wanted.is_empty() || wanted.contains(&DESKTOP.into()));
+    ensure!(times_cli || times_desktop, "no such job; there are {}", names.join(", "));
+    setup::for_building()?;
+    system::install(&[system::BENCH, system::DESKTOP])?;
+    build::ui()?;
+    announce("Building Fitout for release");
+    cargo("build").args(PRODUCT).args(["--release", "--bins", "--examples"]).run()?;
     let lab = Lab::start()?;
-    lab.command(paths::xtask()).arg(IN_LAB).args(wanted).run()
+    if times_desktop {
+        announce(DESKTOP);
+        lab.command_in(&paths::root(), "node").arg("tests/bench/desktop.js").run()?;
+    }
+    if times_cli {
+        lab.command(paths::xtask()).arg(IN_LAB).args(wanted).run()?;
+    }
+    Ok(())
 }
 
 pub fn run_in_lab(wanted: &[OsString]) -> Result<()> {
