@@ -43,6 +43,17 @@ async function showsItsLock(world, module) {
   await finish();
 }
 
+async function followsWorkspacesAndLocks(world, module) {
+  const watching = watch(world, module.folder);
+  await module.apply();
+  await watching.sees("added dock-default");
+  await module.run("workspace", "new", "eu");
+  await module.apply();
+  await watching.sees("added dock-eu");
+  await showsItsLock(world, module);
+  await watching.sees("re-created dock-eu");
+}
+
 journey("an EKS cluster that the AWS provider makes is followed in the s3 backend", async (world) => {
   await aws(world);
   await world.write(".aws/credentials", PROFILE);
@@ -140,14 +151,7 @@ journey("the azurerm backend is read with a key, a signature or the Azure CLI", 
     key                  = "clusters/dock.tfstate"
   }`;
   const module = await Module.create(world, "dock", { settings });
-  const watching = watch(world, module.folder);
-  await module.apply();
-  await watching.sees("added dock-default");
-  await module.run("workspace", "new", "eu");
-  await module.apply();
-  await watching.sees("added dock-eu");
-  await showsItsLock(world, module);
-  await watching.sees("re-created dock-eu");
+  await followsWorkspacesAndLocks(world, module);
 
   const list = (env) => {
     const address = "https://team.blob.core.windows.net/states/clusters/dock.tfstate";
@@ -175,14 +179,7 @@ journey("the gcs backend is read with Terraform's token", async (world) => {
   world.env.GOOGLE_STORAGE_CUSTOM_ENDPOINT = `${service.url}/storage/v1/`;
   const settings = 'backend "gcs" {\n bucket = "team"\n prefix = "clusters"\n}';
   const module = await Module.create(world, "dock", { settings });
-  const watching = watch(world, module.folder);
-  await module.apply();
-  await watching.sees("added dock-default");
-  await module.run("workspace", "new", "eu");
-  await module.apply();
-  await watching.sees("added dock-eu");
-  await showsItsLock(world, module);
-  await watching.sees("re-created dock-eu");
+  await followsWorkspacesAndLocks(world, module);
 
   assert.deepEqual(await names(world.fitout("clusters", "--json", "gs://team/clusters/eu.tfstate")), [
     "dock-eu",
