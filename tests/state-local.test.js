@@ -114,3 +114,19 @@ journey("state that OpenTofu encrypts is read through tofu, and followed", async
   await watching.sees("re-created dock-default");
   assert.match(await ok(world.fitout("kubeconfig", module.folder)), /server: https:\/\/two\.invalid/);
 });
+
+journey("a context never slides over to another cluster that a file comes to hold", async (world) => {
+  const module = await Module.create(world, "dock");
+  for (const generation of ["one", "two"]) {
+    await module.apply(`-var=generation=${generation}`);
+    await ok(world.fitout("connect", await world.write("outputs.json", await module.run("output", "-json"))));
+  }
+  const contexts = await json(world.fitout("contexts", "--json"));
+  assert.deepEqual(
+    contexts.map(({ name, server, gone }) => [name, server, gone]),
+    [
+      ["dock-default", "https://one.invalid", false],
+      ["dock-default-2", "https://two.invalid", false],
+    ],
+  );
+});

@@ -30,7 +30,7 @@ pub struct Memory {
 
 impl Memory {
     pub fn new(folder: &Path, remote: &Remote) -> Self {
-        let digest = Sha256::digest(remote.state_name("default").as_os_str().as_encoded_bytes());
+        let digest = Sha256::digest(format!("{}\n{}", remote.id.display(), remote.state_name("any").display()));
         let name: String = digest[..12].iter().map(|byte| format!("{byte:02x}")).collect();
         Self { file: folder.join(name + ".json"), written: None }
     }

@@ -79,13 +79,17 @@ impl Reader {
     fn take_in(&mut self, seen: Vec<Seen>) {
         let mut before = std::mem::take(&mut self.report).files;
         self.versions.clear();
-        for Seen { name, version, state, run } in seen {
+        for Seen { name, mut version, state, run } in seen {
             let path = self.remote.state_name(&name);
             let mut file = before.remove(&path).unwrap_or_default();
             match state.transpose() {
                 Ok(state) => file.update(state, run),
                 Err(fitout_terraform::Cause::Empty) if run.is_some() || !file.has_clusters() => file.update(None, run),
-                Err(cause) => file.error = Some(fitout_terraform::Error { path: path.clone(), cause }),
+                Err(cause) => {
+                    // A refused download is tried again, though the object has not changed.
+                    version.take_if(|_| matches!(cause, fitout_terraform::Cause::Io(_)));
+                    file.error = Some(fitout_terraform::Error { path: path.clone(), cause });
+                }
             }
             file.is_stale = false;
             file.workspace = Some(name.clone()).filter(|name| name != "default");

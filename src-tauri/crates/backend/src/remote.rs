@@ -83,12 +83,8 @@ impl Remote {
             }
             (None, _) => format!("{} ({} backend, workspace {workspace})", self.id.display(), self.backend.kind).into(),
             (Some(cloud), _) => {
-                let place = format!(
-                    "{}/{}",
-                    (cloud.base)(self.settings()),
-                    self.settings().get(cloud.place, &[]).unwrap_or_default()
-                );
-                if workspace == "default" { place.into() } else { format!("{place} (workspace {workspace})").into() }
+                let object = (cloud.object)(self.settings(), workspace);
+                format!("{}/{}", (cloud.base)(self.settings()), object.trim_start_matches('/')).into()
             }
         }
     }

@@ -41,6 +41,19 @@ fn typed_addresses_stand_for_backend_settings() {
 }
 
 #[test]
+fn a_workspace_is_known_by_its_own_object() {
+    let name = |address: &str, prefix: Value| {
+        let mut remote = Remote::of_address(Path::new(address)).unwrap();
+        remote.backend.config["workspace_key_prefix"] = prefix;
+        remote.state_name("prod").display().to_string()
+    };
+    assert_eq!(name("s3://team/key", Value::Null), "s3://team/env:/prod/key");
+    assert_eq!(name("s3://team/key", "eu".into()), "s3://team/eu/prod/key");
+    assert_eq!(name("gs://team", Value::Null), "gs://team/prod.tfstate");
+    assert_eq!(name("az://team/states/key", Value::Null), "az://team/states/keyenv:prod");
+}
+
+#[test]
 fn an_address_with_credentials_is_refused_without_repeating_it() {
     for address in [
         "s3://id:hunter2@team/key",

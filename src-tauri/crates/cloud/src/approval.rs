@@ -23,19 +23,27 @@ pub fn needed(block: &Block) -> Vec<String> {
 fn command_line(exec: &Value) -> String {
     let list = |key: &str| exec[key].as_array().into_iter().flatten();
     let env = list("env").map(|variable| setting(text(&variable["name"]), text(&variable["value"])));
-    let args = list("args").map(|arg| match text(arg).split_once('=') {
+    let before = [""].into_iter().chain(list("args").map(text));
+    let args = list("args").map(text).zip(before).map(|(arg, before)| match arg.split_once('=') {
         Some((flag, value)) if flag.starts_with("--") => setting(flag, value),
-        _ => shell_word(text(arg)),
+        _ if before.starts_with("--") && !before.contains('=') && !arg.starts_with('-') => shown(before, arg),
+        _ => shell_word(arg),
     });
     env.chain([shell_word(text(&exec["command"]))]).chain(args).collect::<Vec<_>>().join(" ")
 }
 
 fn setting(name: &str, value: &str) -> String {
+    format!("{}={}", shell_word(name), shown(name, value))
+}
+
+/// Only a single word is hidden: anything more could be a script.
+fn shown(name: &str, value: &str) -> String {
     let is_secret = ["secret", "token", "password", "key"].iter().any(|word| name.to_lowercase().ends_with(word));
-    // Only a single plain word is hidden: anything more could be a script.
-    let shown =
-        if is_secret && shell_word(value) == value { "••••••••".into() } else { shell_word(value) };
-    format!("{}={shown}", shell_word(name))
+    if is_secret && !value.contains(char::is_whitespace) {
+        "••••••••".into()
+    } else {
+        shell_word(value)
+    }
 }
 
 fn text(value: &Value) -> &str {

@@ -42,11 +42,11 @@ fn a_name_from_state_cannot_become_a_flag_or_a_file() {
 
 #[test]
 fn other_commands_and_local_files_need_approval() {
-    let exec = json!({"command": "sh", "args": ["-c", "echo hi", "--client-secret=hunter2"], "env": [{"name": "LD_PRELOAD", "value": "x.so"}]});
+    let exec = json!({"command": "sh", "args": ["-c", "echo hi", "--client-secret=hunter~2", "--token", "hunter3"], "env": [{"name": "LD_PRELOAD", "value": "x.so"}]});
     let access = access(&cluster(stored(json!({"exec": exec, "tokenFile": "/keys/token"}))), false).unwrap();
     assert_eq!(
         access.needs_approval,
-        ["Read the file /keys/token", "Run LD_PRELOAD=x.so sh -c 'echo hi' --client-secret=••••••••"]
+        ["Read the file /keys/token", "Run LD_PRELOAD=x.so sh -c 'echo hi' --client-secret=•••••••• --token ••••••••"]
     );
 }
 

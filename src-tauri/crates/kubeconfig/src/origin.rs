@@ -21,6 +21,9 @@ pub struct Origin {
     pub id: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub admin: bool,
+    /// That state only refers to the cluster, so it cannot tell that it was destroyed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub borrowed: bool,
 }
 
 #[derive(Serialize, Deserialize)]

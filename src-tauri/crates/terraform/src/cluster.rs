@@ -85,10 +85,16 @@ pub struct Cluster {
     /// Such as `module.eks.aws_eks_cluster.this[0]` or `output.kubeconfig`.
     pub address: String,
     pub tainted: bool,
+    /// Terraform keeps the file that it was seen in up to date, unlike a printout or a pipe.
+    pub is_in_state: bool,
+    /// That state made it, rather than only referring to it, so its going means that it was destroyed.
+    pub is_owned: bool,
     /// The cloud's own id, which outlives a change of endpoint.
     pub cloud_id: Option<String>,
     /// Other hosts that reach it, such as a private endpoint.
     pub(crate) other_hosts: Vec<String>,
+    /// Its own CA, where the endpoint in use needs none.
+    pub(crate) unused_ca: Option<String>,
     pub(crate) rank: Rank,
     /// Set where the cluster is only remembered, without its credentials.
     pub(crate) remembered_auth: Option<AuthKind>,
@@ -133,6 +139,11 @@ impl Cluster {
         .into_iter()
         .filter_map(|(present, what)| (!present).then_some(what))
         .collect()
+    }
+
+    /// What tells it from the others in its state. Its address does not, since Terraform can move it.
+    pub(crate) fn likeness(&self) -> (&str, Provider, Option<&str>, Option<&str>) {
+        (&self.name, self.provider, self.location.as_deref(), self.cloud_id.as_deref())
     }
 
     /// Whether `later` has another endpoint or CA, as opposed to one that was missing before.

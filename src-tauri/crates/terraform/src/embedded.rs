@@ -37,7 +37,8 @@ pub fn clusters(text: &str, state: &Path) -> Vec<Cluster> {
             namespace: connection.namespace,
             ..Cluster::default()
         };
-        let cluster = providers::with_user(providers::identify(cluster), connection.user);
+        let cluster = providers::with_id(providers::identify(cluster), context.cluster_name());
+        let cluster = providers::with_user(cluster, connection.user);
         Some(if context.user_name().starts_with("clusterAdmin_") { cluster.as_admin() } else { cluster })
     };
     contexts.iter().filter_map(cluster).collect()

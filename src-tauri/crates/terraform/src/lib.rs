@@ -6,6 +6,7 @@ mod cluster;
 mod embedded;
 mod error;
 mod formats;
+mod loose;
 mod merge;
 mod outputs;
 mod providers;

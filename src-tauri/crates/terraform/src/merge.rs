@@ -27,6 +27,7 @@ pub fn distinct(mut seen: Vec<Cluster>) -> Vec<Cluster> {
 /// For each sighting, in order of trust, the index of the first that is the same cluster.
 pub fn first_sightings(seen: &[&Cluster], in_one_file: bool) -> Vec<usize> {
     let mut by_key: HashMap<String, Vec<usize>> = HashMap::new();
+    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
     let mut firsts = Vec::new();
     for (index, cluster) in seen.iter().enumerate() {
         let keys: Vec<_> = cluster.cloud_id.iter().chain(&cluster.other_hosts).cloned().chain(cluster.host()).collect();
@@ -34,6 +35,10 @@ pub fn first_sightings(seen: &[&Cluster], in_one_file: bool) -> Vec<usize> {
         let first = candidates
             .filter(|&earlier| in_one_file || may_refer_to(cluster, seen[earlier]))
             .find(|&earlier| is_same(seen[earlier], cluster));
+        let namesakes = by_name.entry(&cluster.name).or_default();
+        let first =
+            first.or_else(|| namesakes.iter().copied().find(|&earlier| is_outdated_copy(cluster, seen[earlier])));
+        namesakes.extend((in_one_file && cluster.rank == Rank::Resource).then_some(index));
         if first.is_none() {
             keys.into_iter().for_each(|key| by_key.entry(key).or_default().push(index));
         }
@@ -48,11 +53,20 @@ fn may_refer_to(later: &Cluster, earlier: &Cluster) -> bool {
         && (earlier.rank < Rank::Copy || earlier.name == later.name || later.rank == Rank::LooseOutputs)
 }
 
+/// While Terraform replaces a cluster, the outputs still describe the old one.
+fn is_outdated_copy(copy: &Cluster, resource: &Cluster) -> bool {
+    copy.rank >= Rank::Copy
+        && copy.cloud_id.is_none()
+        && copy.provider == resource.provider
+        && (copy.location.is_none() || copy.location == resource.location)
+}
+
 /// Given that they share an id or a host. Private addresses repeat, so a host alone proves little.
 fn is_same(earlier: &Cluster, later: &Cluster) -> bool {
+    let [ca, later_ca] = [earlier, later].map(|cluster| cluster.ca().or(cluster.unused_ca.as_deref()));
     match (&earlier.cloud_id, &later.cloud_id) {
         (Some(earlier), Some(later)) => earlier == later,
-        _ => earlier.ca().zip(later.ca()).is_none_or(|(earlier, later)| earlier == later),
+        _ => ca.zip(later_ca).is_none_or(|(earlier, later)| earlier == later),
     }
 }
 

@@ -22,7 +22,11 @@ pub struct State {
 pub fn read(path: &Path) -> Result<State, Error> {
     let state =
         files::read_text(path, LIMIT_MB).map_err(|error| Cause::from(&error)).and_then(|text| parse(&text, path));
-    state.map_err(|cause| Error { path: path.into(), cause })
+    let mut state = state.map_err(|cause| Error { path: path.into(), cause })?;
+    if !path.is_file() {
+        state.clusters.iter_mut().for_each(|cluster| cluster.is_in_state = false);
+    }
+    Ok(state)
 }
 
 /// Relative paths in the text start from the folder of `path`.
@@ -31,7 +35,9 @@ pub fn parse(text: &str, path: &Path) -> Result<State, Cause> {
         return Err(Cause::Empty);
     }
     let mut seen = Vec::new();
-    let contents = formats::read(text, is_wanted, &mut |resource| seen.extend(in_resource(&resource, path)));
+    let contents = formats::read(text, is_wanted, &mut |resource| {
+        seen.extend(owned_if(resource.is_managed, in_resource(&resource, path)))
+    });
     let contents = match contents {
         Ok(contents) => contents,
         Err(cause @ (Cause::Syntax(_) | Cause::Unrecognised)) => {
@@ -41,12 +47,19 @@ pub fn parse(text: &str, path: &Path) -> Result<State, Cause> {
         }
         Err(cause) => return Err(cause),
     };
-    seen.extend(outputs::clusters("output", &contents.outputs, path));
+    seen.extend(owned_if(true, outputs::clusters("output", &contents.outputs, path)));
     let mut clusters = merge::distinct(seen);
-    for cluster in clusters.iter_mut().filter(|_| contents.is_printout) {
-        cluster.rank = cluster.rank.max(Rank::Copy);
+    for cluster in &mut clusters {
+        cluster.is_in_state = !contents.is_printout;
+        if contents.is_printout {
+            (cluster.rank, cluster.is_owned) = (cluster.rank.max(Rank::Copy), false);
+        }
     }
     Ok(State { clusters, backend: contents.backend })
+}
+
+fn owned_if(is_owned: bool, clusters: Vec<Cluster>) -> impl Iterator<Item = Cluster> {
+    clusters.into_iter().map(move |cluster| Cluster { is_owned, ..cluster })
 }
 
 fn is_wanted(kind: &str) -> bool {
@@ -57,7 +70,8 @@ fn in_resource(resource: &Resource, path: &Path) -> Vec<Cluster> {
     let Resource { address, attributes, .. } = resource;
     match resource.kind {
         "terraform_remote_state" => {
-            let outputs = providers::dynamic(&attributes["outputs"]);
+            // Terraform 0.11 has them among the attributes themselves.
+            let outputs = providers::dynamic(attributes.get("outputs").unwrap_or(attributes));
             outputs::clusters(&format!("{address}.outputs"), &outputs, path)
         }
         "local_file" | "local_sensitive_file" => {

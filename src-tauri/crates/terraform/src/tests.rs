@@ -219,6 +219,54 @@ fn loose_outputs_are_paired_by_name_and_a_database_is_no_cluster() {
 }
 
 #[test]
+fn the_popular_modules_outputs_give_the_right_name_and_cloud() {
+    let (eks, aks) = ("https://B1.gr7.eu-west-1.eks.amazonaws.com", "https://a.hcp.westeurope.azmk8s.io:443");
+    let cases = [
+        (
+            json!({"cluster_endpoint": eks, "cluster_id": "prod", "name": "my-vpc", "kubeconfig-certificate-authority-data": base64(PEM)}),
+            AuthKind::AwsIam,
+        ),
+        (
+            json!({"eks_cluster_endpoint": eks, "eks_cluster_name": "prod", "eks_ca": PEM, "cluster_arn": "arn:aws:ecs:eu-west-1:1:cluster/batch"}),
+            AuthKind::AwsIam,
+        ),
+        (
+            json!({"cluster_endpoint": eks, "cluster_name": "prod", "cluster_ca": PEM, "api_token": "for-another-service"}),
+            AuthKind::AwsIam,
+        ),
+        (
+            json!({"endpoint": "192.0.2.7", "ca_certificate": PEM, "cluster_id": "projects/p/locations/l/clusters/prod"}),
+            AuthKind::Gcp,
+        ),
+        (
+            json!({"kubernetes_endpoint": "192.0.2.7", "ca_certificate": PEM, "cluster_name": "prod", "client_token": base64("ya29.x")}),
+            AuthKind::Gcp,
+        ),
+        (
+            json!({"aks_name": "prod", "host": aks, "admin_host": aks, "cluster_ca_certificate": PEM, "client_certificate": PEM, "client_key": PEM, "cluster_portal_fqdn": "a.portal.hcp.westeurope.azmk8s.io"}),
+            AuthKind::ClientCert,
+        ),
+        (
+            json!({"cluster_endpoint": "https://k8s.invalid", "cluster_name": "prod", "cluster_ca": PEM, "client_certificate": PEM, "client_key": PEM, "project_id": "p"}),
+            AuthKind::ClientCert,
+        ),
+    ];
+    for (outputs, auth) in cases {
+        let cluster = only(&[], outputs.clone());
+        assert_eq!((cluster.name.as_str(), cluster.auth(), cluster.missing()), ("prod", auth, vec![]), "{outputs}");
+    }
+}
+
+#[test]
+fn neither_a_database_nor_another_service_s_token_is_taken_for_the_cluster_s() {
+    let aurora = json!({"cluster_endpoint": "db.invalid", "cluster_ca_cert": "rds-ca-rsa2048-g1"});
+    assert_eq!(parse(&state_of(&[], &aurora)).unwrap(), []);
+    let outputs =
+        json!({"cluster_endpoint": "https://k8s.invalid", "cluster_ca": PEM, "api_token": "for-another-service"});
+    assert_eq!(only(&[], outputs).missing(), ["credentials"]);
+}
+
+#[test]
 fn printed_outputs_may_be_named_like_the_fields_of_a_state() {
     let printed = |value: Value| json!({"sensitive": true, "type": "string", "value": value});
     let config = kubeconfig("https://dock.invalid", "u", certificate());

@@ -13,18 +13,22 @@ pub struct Link<'a> {
 }
 
 impl Link<'_> {
-    /// A cluster keeps its address when it is re-created, and its server when Terraform moves it. One with another
-    /// name or cloud id is another cluster, which a context must never slide over to.
+    /// A cluster keeps its address when it is re-created, and its server when Terraform moves it. A context must never
+    /// slide over to another cluster, so a new server needs the same cloud id, or state that Terraform itself keeps.
     fn leads_to(&self, found: Found) -> bool {
         let (origin, cluster) = (&self.origin, found.cluster);
+        let has_same_id = origin.id.as_ref().zip(cluster.cloud_id.as_ref()).map(|(then, now)| then == now);
+        let may_be_recreated = origin.address == cluster.address && (cluster.is_in_state || has_same_id.is_some());
         origin.name == cluster.name
-            && origin.id.as_ref().zip(cluster.cloud_id.as_ref()).is_none_or(|(then, now)| then == now)
-            && (origin.address == cluster.address || self.server == cluster.server())
+            && has_same_id != Some(false)
+            && (may_be_recreated || self.server == cluster.server())
     }
 
     pub fn is_destroyed_in(&self, snapshot: &Snapshot) -> bool {
         let state = Path::new(&self.origin.state);
-        snapshot.is_settled(state) && !snapshot.sightings_in(state).any(|found| self.leads_to(found))
+        !self.origin.borrowed
+            && snapshot.is_settled(state)
+            && !snapshot.sightings_in(state).any(|found| self.leads_to(found))
     }
 }
 
@@ -59,6 +63,7 @@ pub fn origin_of(Found { state, cluster, .. }: Found, admin: bool) -> Origin {
         address: cluster.address.clone(),
         name: cluster.name.clone(),
         id: cluster.cloud_id.clone(),
+        borrowed: !cluster.is_owned,
         admin,
     }
 }

@@ -141,7 +141,8 @@ impl App {
                 ChangeKind::Changed => change.is_recreated.then(|| format!("{name} was re-created")),
                 ChangeKind::Removed => {
                     watched.appeared.remove(&change.found.id());
-                    snapshot.is_settled(change.found.state).then(|| format!("{name} was destroyed"))
+                    (change.found.cluster.is_owned && snapshot.is_settled(change.found.state))
+                        .then(|| format!("{name} was destroyed"))
                 }
             });
         }

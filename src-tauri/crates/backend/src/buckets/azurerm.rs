@@ -32,6 +32,10 @@ pub const CLOUD: Cloud = Cloud {
         format!("az://{account}/{container}")
     },
     place: "key",
+    object: |settings, workspace| {
+        let key = settings.get("key", &[]).unwrap_or_default();
+        if workspace == "default" { key } else { format!("{key}env:{workspace}") }
+    },
     needs_terraform: |settings| matches!(sign_in(settings), SignIn::OnlyInTerraform),
     connect: |settings, _| Box::pin(connect(settings)),
     list: |settings, store| Box::pin(list(settings, store)),

@@ -20,6 +20,9 @@ pub const CLOUD: Cloud = Cloud {
     from_address,
     base: |settings| format!("gs://{}", settings.get("bucket", &[]).unwrap_or_default()),
     place: "prefix",
+    object: |settings, workspace| {
+        format!("{}/{workspace}.tfstate", settings.get("prefix", &[]).unwrap_or_default().trim_end_matches('/'))
+    },
     needs_terraform,
     connect: |settings, folder| Box::pin(async move { connect(settings, folder) }),
     list: |settings, store| Box::pin(list(settings, store)),

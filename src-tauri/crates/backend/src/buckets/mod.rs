@@ -30,6 +30,8 @@ pub struct Cloud {
     pub base: fn(Settings) -> String,
     /// The setting that says where in it the state is.
     pub place: &'static str,
+    /// The name of a workspace's state in it.
+    pub object: fn(Settings, &str) -> String,
     /// Whether it signs in or encrypts in a way that only Terraform itself can follow.
     pub needs_terraform: fn(Settings) -> bool,
     /// Relative paths start from the folder.

@@ -47,6 +47,7 @@ pub const CLOUD: Cloud = Cloud {
     from_address,
     base: |settings| format!("s3://{}", settings.get("bucket", &[]).unwrap_or_default()),
     place: "key",
+    object,
     needs_terraform: |settings| settings.has_any(&ONLY_IN_TERRAFORM),
     connect: |settings, folder| Box::pin(connect(settings, folder)),
     list: |settings, store| Box::pin(list(settings, store)),
@@ -178,10 +179,18 @@ fn signed_out(error: CredentialsError) -> Cause {
     Cause::SignedOut { reason, hint: SIGN_IN, may_prompt }
 }
 
-/// The default workspace is at `KEY`, and the others at `PREFIX/NAME/KEY`.
+fn workspace_prefix(settings: Settings<'_>) -> &str {
+    settings.0["workspace_key_prefix"].as_str().unwrap_or("env:")
+}
+
+fn object(settings: Settings, workspace: &str) -> String {
+    let key = settings.get("key", &[]).unwrap_or_default();
+    if workspace == "default" { key } else { format!("{}/{workspace}/{key}", workspace_prefix(settings)) }
+}
+
 async fn list(settings: Settings<'_>, store: &dyn ObjectStore) -> Result<Vec<Workspace>, Cause> {
     let state_key = key(&settings.require("key")?)?;
-    let prefix = key(settings.0["workspace_key_prefix"].as_str().unwrap_or("env:"))?;
+    let prefix = key(workspace_prefix(settings))?;
     let lock_of = |state: &object_store::path::Path| key(&format!("{state}.tflock")).ok();
     let default_lock = async {
         let lock = lock_of(&state_key).filter(|_| settings.is_on("use_lockfile", &[]))?;

@@ -20,6 +20,7 @@ pub const CLOUD: Cloud = Cloud {
     ],
     telltale: "node_resource_group",
     location_in_host,
+    read_id,
     sign_in,
 };
 
@@ -118,8 +119,14 @@ fn azapi_credentials(attributes: &Value, state: &Path) -> Option<Cluster> {
 }
 
 fn location_in_host(host: &str) -> Option<&str> {
-    let labels = DOMAINS.iter().find_map(|domain| host.strip_suffix(domain))?;
+    let labels =
+        DOMAINS.iter().find_map(|domain| host.strip_suffix(domain)).filter(|labels| !labels.contains(".portal."))?;
     Some(labels.rsplit_once('.')?.1)
+}
+
+fn read_id(id: &str) -> Option<(&str, String)> {
+    let (parent, name) = id.rsplit_once('/')?;
+    parent.to_lowercase().ends_with("/microsoft.containerservice/managedclusters").then(|| (name, id.to_lowercase()))
 }
 
 fn sign_in(user: &Block, _: &Cluster) -> Option<SignIn> {

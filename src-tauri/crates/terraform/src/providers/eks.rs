@@ -15,6 +15,7 @@ pub const CLOUD: Cloud = Cloud {
     resources: &[("aws_eks_cluster", cluster), ("awscc_eks_cluster", cluster)],
     telltale: "platform_version",
     location_in_host,
+    read_id,
     sign_in,
 };
 
@@ -69,13 +70,19 @@ fn location_in_host(host: &str) -> Option<&str> {
     Some(labels.strip_suffix(".eks").or_else(dual_stack)?.rsplit_once('.')?.1)
 }
 
+/// `arn:PARTITION:eks:REGION:ACCOUNT:cluster/NAME`
+fn read_id(arn: &str) -> Option<(&str, String)> {
+    let ["arn", _, "eks", _, _, resource] = arn.split(':').collect::<Vec<_>>()[..] else { return None };
+    Some((resource.strip_prefix("cluster/")?, arn.into()))
+}
+
 fn sign_in(user: &Block, cluster: &Cluster) -> Option<SignIn> {
     let region = cluster.location.clone().filter(|_| cluster.provider == Provider::Eks);
     let Some(plugin) = Plugin::of(user) else {
         // A token from `aws_eks_cluster_auth` lasts 15 minutes, so it counts for no more than none.
         let is_replaceable =
             user.0.is_empty() || user.text("token").is_some_and(|token| token.starts_with("k8s-aws-v1."));
-        let name = cluster.name.rsplit(":cluster/").next().filter(|name| !name.is_empty())?;
+        let name = Some(&cluster.name).filter(|name| !name.is_empty())?;
         let sign_in = AwsSignIn { cluster: name.into(), region, ..AwsSignIn::default() };
         return (is_replaceable && cluster.provider == Provider::Eks).then_some(SignIn::Aws(sign_in));
     };

@@ -15,6 +15,7 @@ pub const CLOUD: Cloud = Cloud {
     resources: &[("google_container_cluster", cluster)],
     telltale: "master_auth",
     location_in_host,
+    read_id,
     sign_in,
 };
 
@@ -60,11 +61,23 @@ fn location_in_host(host: &str) -> Option<&str> {
     Some(host.strip_suffix(".gke.goog")?.rsplit_once('.')?.1)
 }
 
+fn read_id(id: &str) -> Option<(&str, String)> {
+    let ["projects", project, _, location, "clusters", name] = id.split('/').collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    Some((name, format!("{project}/{location}/{name}")))
+}
+
+/// The GKE module's examples output it in base64.
+pub fn is_google_token(token: &str) -> bool {
+    token.starts_with("ya29.") || token.starts_with("eWEyOS")
+}
+
 fn sign_in(user: &Block, cluster: &Cluster) -> Option<SignIn> {
     let is_google = Plugin::of(user)
         .is_some_and(|plugin| matches!(plugin.program, "gke-gcloud-auth-plugin" | "gcloud"))
         || user.get("auth-provider").is_some_and(|provider| provider["name"] == "gcp")
-        || user.text("token").is_some_and(|token| token.starts_with("ya29."))
+        || user.text("token").is_some_and(is_google_token)
         || cluster.provider == Provider::Gke && user.get("exec").is_none() && user.text("token").is_none();
     is_google.then_some(SignIn::Google)
 }

@@ -12,6 +12,7 @@ use std::path::Path;
 use fitout_kubeconfig::Block;
 use serde_json::Value;
 
+pub use self::gke::is_google_token;
 use crate::cluster::Rank;
 use crate::{Cluster, Provider, SignIn};
 
@@ -24,9 +25,27 @@ struct Cloud {
     telltale: &'static str,
     /// The location in one of this cloud's API server hosts, or nothing for any other host.
     location_in_host: fn(&str) -> Option<&str>,
+    /// The cluster's name and its id as Fitout compares them, from one of this cloud's cluster ids.
+    read_id: fn(&str) -> Option<(&str, String)>,
     /// Recognises the cloud's own plugins, and its short-lived tokens.
     sign_in: fn(&Block, &Cluster) -> Option<SignIn>,
 }
+
+/// Anything else is dropped, since approval could not say what it does.
+const USER_KEYS: [&str; 12] = [
+    "client-certificate",
+    "client-certificate-data",
+    "client-key",
+    "client-key-data",
+    "token",
+    "tokenFile",
+    "username",
+    "password",
+    "as",
+    "as-groups",
+    "exec",
+    "auth-provider",
+];
 
 const CLOUDS: [Cloud; 3] = [aks::CLOUD, gke::CLOUD, eks::CLOUD];
 
@@ -59,15 +78,25 @@ pub fn identify(mut cluster: Cluster) -> Cluster {
         cluster.location.get_or_insert(location.into());
     }
     if gke::has_public_certificate(name) {
+        cluster.unused_ca = cluster.ca().map(String::from).or(cluster.unused_ca);
         cluster.endpoint.0.shift_remove("certificate-authority-data");
         cluster.publicly_trusted = true;
     }
     cluster
 }
 
+/// Takes the name and the id from a cloud's id for a cluster. Any other text changes nothing.
+pub fn with_id(cluster: Cluster, text: &str) -> Cluster {
+    let mut clouds = CLOUDS.iter().filter(|cloud| [Provider::Other, cloud.provider].contains(&cluster.provider));
+    match clouds.find_map(|cloud| Some((cloud.provider, (cloud.read_id)(text)?))) {
+        Some((provider, (name, id))) => Cluster { provider, name: name.into(), cloud_id: Some(id), ..cluster },
+        None => cluster,
+    }
+}
+
 /// Sets how the cluster signs in from a kubeconfig user, which may be empty.
 pub fn with_user(mut cluster: Cluster, mut user: Block) -> Cluster {
-    user.0.retain(|key, value| key != "extensions" && !value.is_null() && *value != "");
+    user.0.retain(|key, value| USER_KEYS.contains(&key.as_str()) && !value.is_null() && *value != "");
     let known = CLOUDS.iter().find_map(|cloud| (cloud.sign_in)(&user, &cluster));
     if let Some(SignIn::Aws(aws)) = known.as_ref().filter(|_| cluster.provider == Provider::Eks) {
         cluster.name.clone_from(&aws.cluster);

@@ -26,6 +26,7 @@ pub use tree::is_searched;
 const GATHER: Duration = Duration::from_millis(8);
 /// How soon to look again at a file that was caught half-written.
 const RETRY: Duration = Duration::from_millis(100);
+const MOST_RETRIES: usize = 20;
 /// Sweeps find what no event reports. They space themselves out to take a two-thousandth of the time.
 const SWEEP_SPACING: u32 = 2000;
 const SWEEP_RANGE: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(30)];
@@ -34,7 +35,10 @@ const SWEEP_RANGE: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(
 pub fn scan(root: &Path) -> Snapshot {
     let mut tree = Tree::new(root.into());
     tree.sweep(&mut FolderWatch::deaf());
-    while tree.is_unsettled() {
+    for _ in 0..MOST_RETRIES {
+        if !tree.is_unsettled() {
+            break;
+        }
         std::thread::sleep(RETRY);
         tree.sweep(&mut FolderWatch::deaf());
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Run;
-use crate::{Error, State};
+use crate::{Cluster, Error, State, merge};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StateFile {
@@ -40,12 +40,12 @@ impl StateFile {
         self.run = run;
         self.shown = match (&self.latest, self.shown.take().filter(|_| self.run.is_some())) {
             (Some(latest), Some(before)) => {
-                let is_still_there = |name: &str| latest.clusters.iter().any(|cluster| cluster.name == name);
-                let removed = before.clusters.iter().filter(|cluster| !is_still_there(&cluster.name));
-                Some(Arc::new(State {
-                    clusters: latest.clusters.iter().chain(removed).cloned().collect(),
-                    backend: None,
-                }))
+                let is_still_there = |old: &Cluster| {
+                    latest.clusters.iter().any(|new| new.likeness() == old.likeness() && new.rank <= old.rank)
+                };
+                let removed = before.clusters.iter().filter(|cluster| !is_still_there(cluster));
+                let clusters = merge::distinct(latest.clusters.iter().chain(removed).cloned().collect());
+                Some(Arc::new(State { clusters, backend: None }))
             }
             (latest, _) => latest.clone(),
         };

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{ChangeKind, Snapshot, Watcher, changes, scan};
+use super::{ChangeKind, Run, Snapshot, StateFile, Watcher, changes, scan};
 use crate::Cause;
 use crate::tests::{eks, kubeconfig, state_of};
 
@@ -133,4 +133,43 @@ fn a_scan_skips_backups_and_caches_and_a_broken_state_hides_no_other() {
         [("cached", "aws_eks_cluster.this"), ("dock", "kubeconfig_k3s"), ("pointed-at", "aws_eks_cluster.this")];
     assert_eq!(found, expected.map(|(name, address)| (name.into(), address.into())));
     assert_eq!(snapshot.errors().map(|error| &error.path).collect::<Vec<_>>(), [&root.join("broken.tfstate")]);
+}
+
+/// The changes as each state in turn is saved: its file, its resources, its outputs, and whether a run holds it.
+fn replay(saves: &[(&str, Vec<Value>, Value, bool)]) -> Vec<(ChangeKind, bool)> {
+    let (mut last, mut seen) = (Snapshot::default(), Vec::new());
+    for (file, resources, outputs, is_locked) in saves {
+        let state = crate::parse(&state_of(resources, outputs), Path::new(file)).unwrap();
+        let run = Run::from_note(&json!({"Operation": "OperationTypeApply"})).filter(|_| *is_locked);
+        let mut next = last.clone();
+        StateFile::update(next.files.entry(file.into()).or_default(), Some(state), run);
+        seen.extend(changes(&last, &next).iter().map(|change| (change.kind, change.is_recreated)));
+        last = next;
+    }
+    seen
+}
+
+fn outputs_of(id: &str) -> Value {
+    json!({"cluster_name": "prod", "cluster_endpoint": eks("prod", id)["instances"][0]["attributes"]["endpoint"]})
+}
+
+#[test]
+fn a_replacement_is_one_event_though_terraform_saves_each_step() {
+    let seen = replay(&[
+        ("main", vec![eks("prod", "OLD")], outputs_of("OLD"), false),
+        ("main", vec![], outputs_of("OLD"), true),
+        ("main", vec![eks("prod", "NEW")], outputs_of("OLD"), true),
+        ("main", vec![eks("prod", "NEW")], outputs_of("NEW"), false),
+    ]);
+    assert_eq!(seen, [(ChangeKind::Added, false), (ChangeKind::Changed, true)]);
+}
+
+#[test]
+fn a_copy_elsewhere_makes_a_cluster_neither_appear_twice_nor_come_back() {
+    let seen = replay(&[
+        ("copy", vec![], outputs_of("ONE"), false),
+        ("main", vec![eks("prod", "ONE")], json!({}), false),
+        ("main", vec![], json!({}), false),
+    ]);
+    assert_eq!(seen, [(ChangeKind::Added, false), (ChangeKind::Changed, false), (ChangeKind::Removed, false)]);
 }

@@ -40,11 +40,13 @@ impl Tracked {
         }
         let (before, run) = (self.file.clone(), Run::on(path));
         self.is_unsettled = false;
+        // Other programs may write a file that was picked by its name all the time.
+        let is_being_written = || (is_state_name(path) || before.state().is_some()) && is_fresh(path);
         let state = match (!is_read).then(|| read(path)).transpose() {
             Ok(state) => state,
             // Encryption is no passing fault, and whoever decrypts it is waiting to hear.
-            Err(error) if !matches!(error.cause, Cause::Encrypted { .. }) && (is_fresh(path) || run.is_some()) => {
-                self.is_unsettled = is_fresh(path);
+            Err(error) if !matches!(error.cause, Cause::Encrypted { .. }) && (is_being_written() || run.is_some()) => {
+                self.is_unsettled = is_being_written();
                 self.file.update(None, run);
                 return self.file != before;
             }

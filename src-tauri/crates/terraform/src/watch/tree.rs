@@ -193,7 +193,9 @@ impl Tree {
         self.has_news |= !self.states.contains_key(path);
         let tracked = self.states.entry(path.into()).or_insert_with(|| Tracked::new(path));
         self.has_news |= tracked.refresh(path, stamp);
-        if let Some(state) = local_state(path, tracked).filter(|state| state != path) {
+        if let Some(state) =
+            local_state(path, tracked).filter(|state| state != path && (state.is_file() || !state.exists()))
+        {
             self.follow_file(&state, watch);
         }
     }
