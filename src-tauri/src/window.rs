@@ -39,7 +39,9 @@ pub fn show(handle: &AppHandle, place: Option<Place>) -> tauri::Result<()> {
     }
     let Some(window) = window else {
         *pending(handle) = Some(place);
-        return restart::not_during(|| create(handle))?.set_focus();
+        let window = restart::not_during(|| create(handle))?;
+        window.show()?;
+        return window.set_focus();
     };
     emit(handle, &Event::Visibility { visible: true });
     match (pending(handle).as_mut(), place) {
@@ -56,6 +58,8 @@ fn create(handle: &AppHandle) -> tauri::Result<WebviewWindow> {
     // Nothing of the page's reaches the disk. WebDriver cannot attach to a private view, and brings a session of its own.
     let is_private = std::env::var_os("TAURI_WEBVIEW_AUTOMATION").is_none();
     WebviewWindowBuilder::from_config(handle, &handle.config().app.windows[0])?
+        // Tauri hears its events only once it is built, and would miss a close that came sooner.
+        .visible(false)
         .incognito(is_private)
         .on_navigation(|url| matches!(url.host_str(), Some("localhost" | "tauri.localhost")) && url.port().is_none())
         .build()
