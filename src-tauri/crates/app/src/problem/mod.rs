@@ -1,6 +1,10 @@
 //! The one error that window, tray and CLI show: what happened, why, and what to do next.
 
-mod causes;
+mod cloud;
+mod cluster;
+mod helm;
+mod kubeconfig;
+mod state;
 
 use serde::Serialize;
 use ts_rs::TS;

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use fitout_app::{App, ConnectOptions, FoundCluster, ProblemCode, Result, Scan};
 use serde_json::json;
 
-use crate::args::{ClusterInState, Format, Places, SourceAction};
+use crate::args::Format;
+use crate::args::clusters::{ClusterInState, Places, SourceAction};
 use crate::output::{self, word};
 use crate::prompt;
 

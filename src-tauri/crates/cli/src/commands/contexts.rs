@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use fitout_app::{App, Context, Result};
 
-use crate::args::{ContextAction, Format};
+use crate::args::Format;
+use crate::args::contexts::ContextAction;
 use crate::output::{self, word};
 
 pub fn list(app: &App, format: Format) -> ExitCode {

@@ -11,7 +11,7 @@ use fitout_app::{
 use similar::TextDiff;
 
 use super::releases::{readiness, resolve};
-use crate::args::InstallArgs;
+use crate::args::install::InstallArgs;
 use crate::{output, prompt};
 
 const FOLLOW_EVERY: Duration = Duration::from_millis(50);

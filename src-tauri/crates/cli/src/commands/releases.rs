@@ -5,7 +5,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::json;
 
-use crate::args::{Format, NamedRelease, ReleaseView, Revision, Target};
+use crate::args::releases::{NamedRelease, ReleaseView, Revision};
+use crate::args::{Format, Target};
 use crate::output;
 
 pub async fn list(app: &App, target: &Target, format: Format) -> Result<()> {

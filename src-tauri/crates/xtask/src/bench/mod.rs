@@ -44,6 +44,7 @@ pub fn run(wanted: &[OsString]) -> Result<()> {
         (jobs(wanted).next().is_some(), wanted.is_empty() || wanted.contains(&DESKTOP.into()));
     ensure!(times_cli || times_desktop, "no such job; there are {}", names.join(", "));
     setup::for_building()?;
+    setup::tools::peers()?;
     system::install(&[system::BENCH, system::DESKTOP])?;
     build::ui()?;
     announce("Building Fitout for release");

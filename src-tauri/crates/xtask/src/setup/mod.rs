@@ -31,5 +31,6 @@ pub fn for_lab() -> Result<std::path::PathBuf> {
 pub fn for_journeys() -> Result<()> {
     tools::lab()?;
     tools::backends()?;
-    system::install(&[system::LAB, system::FAULTS, system::DESKTOP])
+    tools::peers()?;
+    system::install(&[system::LAB, system::REGISTRY, system::FAULTS, system::DESKTOP])
 }

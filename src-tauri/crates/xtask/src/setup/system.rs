@@ -54,6 +54,10 @@ pub const LAB: &[Need] = &[
 pub const FAULTS: &[Need] =
     &[Need(Program("strace"), ["strace"; 3]), Need(Program("script"), ["bsdutils", "util-linux-script", "util-linux"])];
 
+/// An OCI registry for charts.
+pub const REGISTRY: &[Need] =
+    &[Need(Program("docker-registry"), ["docker-registry", "docker-distribution", "distribution"])];
+
 /// GNU time, which reports peak memory.
 pub const BENCH: &[Need] = &[Need(Program("time"), ["time"; 3])];
 

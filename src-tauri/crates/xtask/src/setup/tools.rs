@@ -40,6 +40,12 @@ pub fn backends() -> Result<PathBuf> {
     Ok(prefix)
 }
 
+/// The programs that Fitout must agree with, or outrun. They are not on the lab's PATH.
+#[cfg(target_os = "linux")]
+pub fn peers() -> Result<PathBuf> {
+    prefix("peers", &["awscli=2.36.47", "aws-iam-authenticator=1.11.5", "kubernetes-helm=3.19.0", "helmfile=1.5.2"])
+}
+
 /// The Helm to hand to the app, or `None` to let it use the developer's own.
 pub fn helm() -> Result<Option<PathBuf>> {
     if env::var_os("FITOUT_HELM").is_some() {

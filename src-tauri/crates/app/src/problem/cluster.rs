@@ -1,0 +1,37 @@
+//! The next step for each error in talking to a cluster.
+
+use super::Problem;
+use super::ProblemCode::{Forbidden, Kubeconfig, NotFound, Unauthorized, Unreachable};
+
+impl From<fitout_cluster::Error> for Problem {
+    fn from(error: fitout_cluster::Error) -> Self {
+        use fitout_cluster::Cause;
+        let (code, hint) = match error.cause {
+            Cause::UnknownHost => {
+                (Unreachable, "The cluster may have been destroyed, or be private and need your VPN.")
+            }
+            Cause::Refused => (Unreachable, "Check that the cluster is running, and any tunnel to it."),
+            Cause::NoRoute | Cause::Timeout | Cause::Network => {
+                (Unreachable, "Check your network or VPN, and that the cluster allows your address.")
+            }
+            Cause::Untrusted => (
+                Unreachable,
+                "If the cluster was re-created, connect to it again. Otherwise check for a proxy in between.",
+            ),
+            Cause::Server(_) => (Unreachable, "Try again in a moment."),
+            Cause::Unauthorized => (Unauthorized, "Sign in again, with an identity that the cluster knows."),
+            Cause::PluginMissing(_) => (Unauthorized, "Install it, or put it on PATH."),
+            Cause::PluginFailed(_) => (Unauthorized, "Sign in with your cloud's CLI, then try again."),
+            Cause::Forbidden(_) => {
+                (Forbidden, "Ask for that permission, or set the context's namespace to one that you may use.")
+            }
+            Cause::NotFound(_) => (NotFound, "Check the context's server address."),
+            Cause::UnreadableFile(_) => (Kubeconfig, "Put the file back, or correct its path in the kubeconfig."),
+            Cause::OldCertificate => (Kubeconfig, "Have the certificate issued again as version 3, or use a token."),
+            Cause::Settings => {
+                (Kubeconfig, "Check the context's certificates and keys, or connect to the cluster again.")
+            }
+        };
+        Self { detail: error.detail.clone(), ..Self::new(code, &error).hint(hint) }
+    }
+}

@@ -1,0 +1,45 @@
+//! The next step for each error of a chart or a release.
+
+use super::Problem;
+use super::ProblemCode::{
+    Cancelled, Chart, Conflict, Forbidden, HelmMissing, Install, Invalid, NotFound, Unreachable, Values,
+};
+
+impl From<fitout_helm::Error> for Problem {
+    fn from(error: fitout_helm::Error) -> Self {
+        use fitout_helm::{Error, FailureKind};
+        let (code, hint) = match &error {
+            Error::Cluster(cause) => return cause.clone().into(),
+            Error::Values(cause) => return Self { line: u32::try_from(cause.line).ok(), ..Self::new(Values, &error) },
+            Error::BadName { .. } => return Self::new(Invalid, error),
+            Error::Failed(failure) => {
+                let code = match failure.kind {
+                    FailureKind::Chart | FailureKind::MissingKind => Chart,
+                    FailureKind::Values => Values,
+                    FailureKind::Unreachable => Unreachable,
+                    FailureKind::Forbidden => Forbidden,
+                    FailureKind::Conflict => Conflict,
+                    FailureKind::Cancelled => Cancelled,
+                    FailureKind::NotReady | FailureKind::Other => Install,
+                };
+                let detail = Some(failure.detail.clone()).filter(|detail| !detail.is_empty());
+                return Self { detail, ..Self::new(code, &error).hint(failure.hint) };
+            }
+            Error::HelmMissing | Error::HelmTooOld { .. } | Error::Run { .. } => (
+                HelmMissing,
+                "Install Helm 4 (https://helm.sh/docs/intro/install/) on PATH, or name it in FITOUT_HELM.",
+            ),
+            Error::Read { .. } => (Chart, "Check the path and its permissions."),
+            Error::NotAChart { .. } => {
+                (Chart, "Choose the folder that holds Chart.yaml, or a .tgz that Helm packaged.")
+            }
+            Error::PasswordInUrl => {
+                (Chart, "Add the repository with `helm repo add --password-stdin`, and use its name.")
+            }
+            Error::NoSuchRelease { .. } => (NotFound, "Check its name and namespace."),
+            Error::BadRecord { .. } => (Install, "An earlier revision may still be readable."),
+            Error::StillMasked(_) => (Values, "Type the secret in place of the dots."),
+        };
+        Self::new(code, error).hint(hint)
+    }
+}

@@ -1,0 +1,39 @@
+//! Options of `install`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::{Target, duration};
+
+#[derive(Args)]
+pub struct InstallArgs {
+    /// The release's name
+    pub name: String,
+    /// A folder, an archive, REPO/NAME, oci://… or a URL
+    pub chart: String,
+    /// The repository that holds CHART, by name or URL
+    #[arg(long)]
+    pub repo: Option<String>,
+    /// The chart's version [default: the latest]
+    #[arg(long)]
+    pub version: Option<String>,
+    #[command(flatten)]
+    pub target: Target,
+    /// Together, the whole set of overrides; with none, the present ones stay
+    #[arg(short = 'f', long = "values", value_name = "FILE", num_args = 1..)]
+    pub values: Vec<PathBuf>,
+    /// Check and preview, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Do not ask
+    #[arg(short, long)]
+    pub yes: bool,
+    /// The context's name, which one marked production needs
+    #[arg(long, value_name = "CONTEXT")]
+    pub confirm: Option<String>,
+    /// How long to wait for each hook, and for the pods
+    #[arg(long, default_value = "5m", value_parser = duration)]
+    pub timeout: Duration,
+}

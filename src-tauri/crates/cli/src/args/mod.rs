@@ -1,0 +1,146 @@
+//! The commands and their options. Scripts depend on these names.
+
+pub mod clusters;
+pub mod contexts;
+pub mod install;
+pub mod releases;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+
+use self::clusters::{ClusterInState, Places, SourceAction};
+use self::contexts::ContextAction;
+use self::install::InstallArgs;
+use self::releases::ReleaseView;
+
+const EXAMPLE: &str = "\
+Example:
+  terraform apply
+  fitout connect . --use
+  fitout install web ./charts/web -n web";
+
+/// From terraform apply to a working cluster
+#[derive(Parser)]
+#[command(name = "fitout", version, after_help = EXAMPLE)]
+pub struct Cli {
+    /// Use this kubeconfig, rather than KUBECONFIG or ~/.kube/config
+    #[arg(long, global = true, value_name = "FILE", display_order = 100)]
+    pub kubeconfig: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the clusters in Terraform state
+    Clusters {
+        #[command(flatten)]
+        places: Places,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Follow clusters as Terraform adds, changes and removes them
+    Watch {
+        #[command(flatten)]
+        places: Places,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// List, add or remove the folders that Fitout watches
+    #[command(args_conflicts_with_subcommands = true)]
+    Sources {
+        #[command(subcommand)]
+        action: Option<SourceAction>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Print a standalone kubeconfig for a cluster in state
+    Kubeconfig(ClusterInState),
+    /// Add a cluster in state to your kubeconfig
+    Connect {
+        #[command(flatten)]
+        cluster: ClusterInState,
+        /// Also make it the current context
+        #[arg(long = "use")]
+        make_current: bool,
+    },
+    /// List or edit your contexts
+    Contexts {
+        #[command(subcommand)]
+        action: Option<ContextAction>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Switch the current context
+    Use {
+        /// A context, or - for the previous one
+        name: String,
+    },
+    /// Add the contexts of another kubeconfig to yours
+    Import {
+        /// A kubeconfig, or - for standard input
+        file: PathBuf,
+    },
+    /// Take back Fitout's latest change to your kubeconfig
+    Undo {
+        /// Forget that change instead, to reach the one before
+        #[arg(long)]
+        skip: bool,
+    },
+    /// Start a shell pinned to a context, which moves no other shell
+    Shell { name: String },
+    /// Check, preview, then install or upgrade a chart
+    Install(InstallArgs),
+    /// List Helm releases, trouble first
+    Releases {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Show one release
+    #[command(subcommand)]
+    Release(ReleaseView),
+}
+
+impl Command {
+    pub fn prints_json(&self) -> bool {
+        match self {
+            Self::Contexts {
+                action: Some(ContextAction::Tidy { format, .. } | ContextAction::Namespace { format, .. }),
+                ..
+            } => format.json,
+            Self::Clusters { format, .. }
+            | Self::Watch { format, .. }
+            | Self::Sources { format, .. }
+            | Self::Contexts { format, .. }
+            | Self::Releases { format, .. }
+            | Self::Release(ReleaseView::History { format, .. } | ReleaseView::Status { format, .. }) => format.json,
+            _ => false,
+        }
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Format {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Target {
+    /// The cluster's context [default: the current one]
+    #[arg(long, value_name = "NAME")]
+    pub context: Option<String>,
+    /// [default: every namespace for a list, otherwise the context's]
+    #[arg(short, long)]
+    pub namespace: Option<String>,
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse::<jiff::SignedDuration>().ok().and_then(|duration| Duration::try_from(duration).ok());
+    duration.filter(|duration| duration.as_secs() > 0).ok_or("give a duration such as 90s or 10m")
+}

@@ -1,0 +1,1 @@
+//! Reads Terraform configuration, and finds the mistakes that break a bootstrap.

@@ -1,0 +1,1 @@
+//! Runs the user's Terraform so that nothing Fitout does can damage a run.

@@ -1,0 +1,1 @@
+//! Reads fitout.yaml, orders its steps and exports them.

@@ -1,0 +1,1 @@
+//! A chart's settings as a form, and values bound to Terraform.
