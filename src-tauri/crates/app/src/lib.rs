@@ -33,7 +33,7 @@ pub use install::{Install, InstallRequest, InstallState, Overrides, Review};
 pub use preferences::Preferences;
 pub use problem::{Problem, ProblemCode, Result};
 pub use releases::ReleaseDetail;
-pub use sources::{FoundCluster, Remote, Scan, Source, WatchEvent};
+pub use sources::{ContextState, FoundCluster, Remote, Scan, Source, WatchEvent};
 pub use timed_return::ReturnOffer;
 
 pub struct App {

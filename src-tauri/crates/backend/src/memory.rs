@@ -41,7 +41,10 @@ impl Memory {
             fs::read(&self.file).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
         let recalled = |Kept { state, workspace, clusters }| {
             let mut file = StateFile::default();
-            file.update(Some(State { clusters: clusters.into_iter().map(Into::into).collect(), backend: None }), None);
+            file.update(
+                Some(State { clusters: clusters.into_iter().map(Into::into).collect(), ..State::default() }),
+                None,
+            );
             (file.workspace, file.is_stale) = (workspace, true);
             (state, file)
         };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use fitout_platform::files;
-use fitout_terraform::{LIMIT_MB, Run, State, StateFile};
+use fitout_terraform::{LIMIT_MB, Run, State, StateFile, Text};
 use futures::{StreamExt, stream};
 use jiff::Timestamp;
 use object_store::{ObjectStore, ObjectStoreExt};
@@ -185,6 +185,8 @@ impl Reader {
     }
 
     fn parse(&self, text: &str) -> Parsed {
-        fitout_terraform::parse(text, &self.remote.module().unwrap_or(Path::new("")).join("terraform.tfstate"))
+        let state =
+            fitout_terraform::parse(text, &self.remote.module().unwrap_or(Path::new("")).join("terraform.tfstate"))?;
+        Ok(State { text: Some(Text(text.into())), ..state })
     }
 }

@@ -7,37 +7,17 @@ use std::collections::HashSet;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use base64::prelude::{BASE64_STANDARD, Engine};
+pub use fitout_values::MASK;
+use fitout_values::{is_secret_key, looks_secret};
 use serde_json::Value;
 
 use crate::Record;
 use crate::manifest::objects;
 
-pub const MASK: &str = "••••••••";
 /// Shorter text occurs everywhere by chance.
 const SHORTEST: usize = 4;
 /// From this length on, text is the secret even in the middle of a word.
 const UNMISTAKABLE: usize = 12;
-
-const SECRET_WORDS: [&str; 14] = [
-    "password",
-    "passwd",
-    "passphrase",
-    "pass",
-    "pwd",
-    "secret",
-    "token",
-    "apikey",
-    "credentials",
-    "dsn",
-    "htpasswd",
-    "salt",
-    "secretkey",
-    "privatekey",
-];
-const KINDS_OF_KEY: [&str; 11] =
-    ["api", "access", "secret", "private", "license", "encryption", "signing", "master", "app", "account", "client"];
-/// As in `existingSecret`, which is a name.
-const REFERRING_WORDS: [&str; 5] = ["existing", "pull", "tls", "create", "use"];
 
 #[derive(Default)]
 pub struct Secrets {
@@ -165,35 +145,4 @@ fn secret_data(object: &Value) -> Vec<(String, String)> {
         true => entries("stringData").map(|(key, value)| (key, value.into())).chain(decoded).collect(),
         false => object["items"].as_array().into_iter().flatten().flat_map(secret_data).collect(),
     }
-}
-
-fn is_secret_key(key: &str) -> bool {
-    let mut words = String::new();
-    let mut after_lower_case = false;
-    for c in key.chars() {
-        if c.is_uppercase() && after_lower_case {
-            words.push(' ');
-        }
-        after_lower_case = c.is_lowercase();
-        words.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
-    }
-    match words.split_whitespace().collect::<Vec<_>>()[..] {
-        ["existing", ..] => false,
-        [.., before, "secret"] => !REFERRING_WORDS.contains(&before),
-        [.., before, "key"] => KINDS_OF_KEY.contains(&before),
-        [.., "connection", "string"] | [.., "webhook", "url"] => true,
-        [.., last] => SECRET_WORDS.contains(&last) || last.ends_with("password"),
-        [] => false,
-    }
-}
-
-fn looks_secret(text: &str) -> bool {
-    let has_password = |rest: &str| {
-        let authority = rest.split(|c: char| c == '/' || c.is_whitespace()).next().unwrap_or_default();
-        authority
-            .rsplit_once('@')
-            .and_then(|(user, _)| user.split_once(':'))
-            .is_some_and(|(_, password)| !password.starts_with('$'))
-    };
-    text.contains("PRIVATE KEY-----") || text.split("://").skip(1).any(has_password)
 }

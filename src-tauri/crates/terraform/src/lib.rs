@@ -5,6 +5,7 @@
 mod cluster;
 mod embedded;
 mod error;
+mod facts;
 mod formats;
 mod loose;
 mod merge;
@@ -18,9 +19,10 @@ mod watch;
 
 pub use cluster::{AuthKind, AwsSignIn, Cluster, EntraSignIn, Provider, SignIn};
 pub use error::{Cause, Error};
+pub use facts::{Address, Fact, Facts, Part, Unknown};
 pub use formats::Backend;
 pub use remembered::Remembered;
-pub use state::{LIMIT_MB, State, parse, read};
+pub use state::{LIMIT_MB, State, Text, parse, read};
 pub use watch::{
     Change, ChangeKind, Found, RemoteModule, Run, Snapshot, StateFile, Watcher, changes, is_searched, scan,
 };

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::state::at;
-use crate::{Cluster, embedded, loose, providers};
+use crate::{Address, Cluster, embedded, loose, providers};
 
 pub fn clusters(address: &str, value: &Value, state: &Path) -> Vec<Cluster> {
     let found = match value {
@@ -23,10 +23,10 @@ pub fn clusters(address: &str, value: &Value, state: &Path) -> Vec<Cluster> {
             if whole.as_ref().is_some_and(|cluster| cluster.missing().is_empty()) {
                 return at(address, whole).collect();
             }
-            let inside = map.iter().flat_map(|(key, item)| clusters(&child(address, key), item, state));
+            let inside = map.iter().flat_map(|(key, item)| clusters(&Address::child(address, key), item, state));
             let assembled = loose::clusters(map)
                 .into_iter()
-                .map(|(key, cluster)| Cluster { address: child(address, key), ..cluster });
+                .map(|(key, cluster)| Cluster { address: Address::child(address, key), ..cluster });
             at(address, whole).chain(inside).chain(assembled).collect()
         }
         _ => Vec::new(),
@@ -34,9 +34,4 @@ pub fn clusters(address: &str, value: &Value, state: &Path) -> Vec<Cluster> {
     let is_admin =
         |cluster: &Cluster| cluster.address.split(|c: char| !c.is_alphanumeric()).any(|word| word == "admin");
     found.into_iter().map(|cluster| if is_admin(&cluster) { cluster.as_admin() } else { cluster }).collect()
-}
-
-fn child(address: &str, key: &str) -> String {
-    let is_identifier = key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
-    if is_identifier { format!("{address}.{key}") } else { format!("{address}[{}]", Value::from(key)) }
 }

@@ -1,6 +1,8 @@
 //! Reads one file.
 
+use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use fitout_platform::files;
 use serde_json::Value;
@@ -16,6 +18,20 @@ pub struct State {
     pub clusters: Vec<Cluster>,
     /// Set when the file is `.terraform/terraform.tfstate`, which only says where the state is.
     pub backend: Option<Backend>,
+    /// Rises with each write, so that a change to any output or attribute is heard.
+    pub serial: Option<u64>,
+    /// Set for state that no file holds in the clear, since `Facts` cannot read it again.
+    pub text: Option<Text>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Text(pub Arc<str>);
+
+/// It holds credentials.
+impl fmt::Debug for Text {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} bytes", self.0.len())
+    }
 }
 
 /// Reads state, what `terraform output -json` or `show -json` printed, or a kubeconfig.
@@ -43,7 +59,7 @@ pub fn parse(text: &str, path: &Path) -> Result<State, Cause> {
         Err(cause @ (Cause::Syntax(_) | Cause::Unrecognised)) => {
             let address = path.file_name().unwrap_or_default().to_string_lossy();
             let clusters = merge::distinct(at(&address, embedded::clusters(text, path)).collect());
-            return if clusters.is_empty() { Err(cause) } else { Ok(State { clusters, backend: None }) };
+            return if clusters.is_empty() { Err(cause) } else { Ok(State { clusters, ..State::default() }) };
         }
         Err(cause) => return Err(cause),
     };
@@ -55,7 +71,7 @@ pub fn parse(text: &str, path: &Path) -> Result<State, Cause> {
             (cluster.rank, cluster.is_owned) = (cluster.rank.max(Rank::Copy), false);
         }
     }
-    Ok(State { clusters, backend: contents.backend })
+    Ok(State { clusters, backend: contents.backend, serial: contents.serial, text: None })
 }
 
 fn owned_if(is_owned: bool, clusters: Vec<Cluster>) -> impl Iterator<Item = Cluster> {

@@ -1,5 +1,6 @@
 //! The folders and files that the user added, followed for as long as the app runs.
 
+mod facts;
 mod link;
 mod scan;
 mod view;
@@ -8,6 +9,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use facts::ContextState;
 use fitout_backend::{Consent, Survey, Watcher, is_address};
 use fitout_platform::folders;
 use fitout_terraform::{Cause, ChangeKind, changes};
@@ -28,6 +30,7 @@ pub(crate) struct Watched {
     surveys: HashMap<PathBuf, Arc<Survey>>,
     /// The ids of the clusters that appeared while the app ran.
     appeared: HashSet<String>,
+    facts: Option<facts::LastRead>,
 }
 
 impl App {

@@ -19,11 +19,15 @@ pub struct Resource<'a> {
     pub is_managed: bool,
     pub is_tainted: bool,
     pub attributes: Value,
+    /// The parts of its attributes that Terraform marks as sensitive, each as its keys.
+    pub sensitive: Vec<Vec<String>>,
 }
 
 pub struct Contents {
     /// An object of plain values.
     pub outputs: Value,
+    pub sensitive_outputs: Vec<String>,
+    pub serial: Option<u64>,
     pub backend: Option<Backend>,
     /// A command printed it, and Terraform does not keep it up to date.
     pub is_printout: bool,
@@ -53,6 +57,8 @@ type Outputs = BTreeMap<String, Output>;
 struct Output {
     #[serde(default)]
     value: Value,
+    #[serde(default)]
+    sensitive: bool,
 }
 
 /// The top level of every format but `output -json`, so that one pass reads any of them.
@@ -106,25 +112,43 @@ pub fn read(text: &str, wanted: Wanted, visit: Visit) -> Result<Contents, Cause>
         None => return output_command(text),
     };
     Ok(Contents {
-        outputs: outputs.into_iter().map(|(name, output)| (name, output.value)).collect(),
+        serial: document.serial,
         backend: document.backend,
         is_printout: document.version.is_none(),
+        ..printed(outputs)
     })
+}
+
+fn printed(outputs: Outputs) -> Contents {
+    Contents {
+        sensitive_outputs: outputs
+            .iter()
+            .filter(|(_, output)| output.sensitive)
+            .map(|(name, _)| name.clone())
+            .collect(),
+        outputs: outputs.into_iter().map(|(name, output)| (name, output.value)).collect(),
+        serial: None,
+        backend: None,
+        is_printout: true,
+    }
 }
 
 fn output_command(text: &str) -> Result<Contents, Cause> {
     #[derive(Deserialize)]
     struct Printed {
         value: Value,
+        #[serde(default)]
+        sensitive: bool,
         #[expect(dead_code, reason = "tells an output from any other object")]
         r#type: IgnoredAny,
     }
     let outputs: BTreeMap<String, Printed> = serde_json::from_str(text)?;
-    Ok(Contents {
-        outputs: outputs.into_iter().map(|(name, output)| (name, output.value)).collect(),
-        backend: None,
-        is_printout: true,
-    })
+    Ok(printed(
+        outputs
+            .into_iter()
+            .map(|(name, Printed { value, sensitive, .. })| (name, Output { value, sensitive }))
+            .collect(),
+    ))
 }
 
 fn address(module: Option<&str>, is_managed: bool, kind: &str, name: &str, index: Option<&Value>) -> String {

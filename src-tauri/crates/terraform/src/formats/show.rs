@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::{Outputs, Visit, Wanted};
@@ -38,6 +39,7 @@ struct Resource<'a> {
     #[serde(borrow, rename = "type")]
     kind: Cow<'a, str>,
     values: Option<&'a RawValue>,
+    sensitive_values: Option<&'a RawValue>,
     #[serde(default)]
     tainted: bool,
     deposed_key: Option<IgnoredAny>,
@@ -54,10 +56,22 @@ pub fn visit(values: Values, wanted: Wanted, visit: Visit) -> serde_json::Result
                 address: resource.address.to_string(),
                 is_managed: resource.mode != "data",
                 is_tainted: resource.tainted,
+                sensitive: marked(&serde_json::from_str(resource.sensitive_values.map_or("null", RawValue::get))?),
                 attributes: serde_json::from_str(resource.values.map_or("null", RawValue::get))?,
             });
         }
         modules.extend(module.child_modules.into_iter().rev());
     }
     Ok(values.outputs.unwrap_or_default())
+}
+
+/// The paths that lead to `true` in a value shaped like the attributes.
+fn marked(marks: &Value) -> Vec<Vec<String>> {
+    let below = |key: String, marks| marked(marks).into_iter().map(move |rest| [vec![key.clone()], rest].concat());
+    match marks {
+        Value::Bool(true) => vec![Vec::new()],
+        Value::Object(map) => map.iter().flat_map(|(key, marks)| below(key.clone(), marks)).collect(),
+        Value::Array(items) => items.iter().enumerate().flat_map(|(at, marks)| below(at.to_string(), marks)).collect(),
+        _ => Vec::new(),
+    }
 }

@@ -52,6 +52,7 @@ pub fn visit(modules: Vec<Module>, wanted: Wanted, visit: Visit) -> serde_json::
                 address: super::address(module.as_deref(), is_managed, &resource.kind, name, index.as_ref()),
                 is_managed,
                 is_tainted: primary.tainted,
+                sensitive: Vec::new(),
                 attributes: nest(primary.attributes.unwrap_or_default()),
             });
         }

@@ -29,6 +29,23 @@ struct Instance {
     deposed: Option<IgnoredAny>,
     attributes: Option<Value>,
     attributes_flat: Option<state_v3::Flat>,
+    #[serde(default)]
+    sensitive_attributes: Value,
+}
+
+/// Each path is a list of steps, `{"value": "name"}` or `{"value": {"value": 0}}`.
+fn sensitive_paths(paths: &Value) -> Vec<Vec<String>> {
+    let key = |step: &Value| match step["value"].get("value").unwrap_or(&step["value"]) {
+        Value::String(key) => key.clone(),
+        index => index.to_string(),
+    };
+    paths
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_array)
+        .map(|path| path.iter().map(key).collect())
+        .collect()
 }
 
 pub fn visit(resources: &[Resource], wanted: Wanted, visit: Visit) -> serde_json::Result<()> {
@@ -48,6 +65,7 @@ pub fn visit(resources: &[Resource], wanted: Wanted, visit: Visit) -> serde_json
                 ),
                 is_managed,
                 is_tainted: instance.status.as_deref() == Some("tainted"),
+                sensitive: sensitive_paths(&instance.sensitive_attributes),
                 attributes: instance.attributes.or(instance.attributes_flat.map(state_v3::nest)).unwrap_or_default(),
             });
         }

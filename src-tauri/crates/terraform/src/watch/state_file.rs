@@ -45,7 +45,7 @@ impl StateFile {
                 };
                 let removed = before.clusters.iter().filter(|cluster| !is_still_there(cluster));
                 let clusters = merge::distinct(latest.clusters.iter().chain(removed).cloned().collect());
-                Some(Arc::new(State { clusters, backend: None }))
+                Some(Arc::new(State { clusters, backend: None, serial: latest.serial, text: latest.text.clone() }))
             }
             (latest, _) => latest.clone(),
         };

@@ -1,0 +1,85 @@
+//! Tells a secret by its key, by its look, or by where in state it is.
+
+use fitout_terraform::Part;
+use serde_json::Value;
+
+pub const MASK: &str = "••••••••";
+
+const SECRET_WORDS: [&str; 14] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "pass",
+    "pwd",
+    "secret",
+    "token",
+    "apikey",
+    "credentials",
+    "dsn",
+    "htpasswd",
+    "salt",
+    "secretkey",
+    "privatekey",
+];
+const KINDS_OF_KEY: [&str; 11] =
+    ["api", "access", "secret", "private", "license", "encryption", "signing", "master", "app", "account", "client"];
+/// As in `existingSecret`, which is a name.
+const REFERRING_WORDS: [&str; 5] = ["existing", "pull", "tls", "create", "use"];
+
+/// Types of resource that exist to hold a secret. Older state marks nothing in them.
+const SECRET_KINDS: [&str; 7] =
+    ["secret", "password", "private_key", "ssm_parameter", "sensitive", "access_key", "account_key"];
+const NAMING_KEYS: [&str; 7] = ["id", "arn", "name", "secret_id", "versionless_id", "key_vault_id", "project"];
+
+/// Terraform's marks are lost across `terraform_remote_state`, and incomplete in older state.
+pub fn is_sensitive(part: &Part) -> bool {
+    let is_secret_kind = SECRET_KINDS.iter().any(|word| part.fact.kind.contains(word));
+    let is_named_secret = |key: &str| is_secret_key(key) || key.contains("kube_config") || key.contains("kubeconfig");
+    let output = part.fact.address.strip_prefix("output.");
+    part.is_marked()
+        || is_secret_kind && !part.keys.first().is_some_and(|key| NAMING_KEYS.contains(&key.as_str()))
+        || output.into_iter().chain(part.keys.iter().map(String::as_str)).any(is_named_secret)
+        || holds_secret(part.value)
+}
+
+fn holds_secret(value: &Value) -> bool {
+    match value {
+        Value::String(text) => looks_secret(text) || text.contains("client-key-data:"),
+        Value::Array(items) => items.iter().any(holds_secret),
+        Value::Object(map) => {
+            map.iter().any(|(key, item)| is_secret_key(key) && item.is_string() || holds_secret(item))
+        }
+        _ => false,
+    }
+}
+
+pub fn is_secret_key(key: &str) -> bool {
+    let mut words = String::new();
+    let mut after_lower_case = false;
+    for c in key.chars() {
+        if c.is_uppercase() && after_lower_case {
+            words.push(' ');
+        }
+        after_lower_case = c.is_lowercase();
+        words.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+    }
+    match words.split_whitespace().collect::<Vec<_>>()[..] {
+        ["existing", ..] => false,
+        [.., before, "secret"] => !REFERRING_WORDS.contains(&before),
+        [.., before, "key"] => KINDS_OF_KEY.contains(&before),
+        [.., "connection", "string"] | [.., "webhook", "url"] => true,
+        [.., last] => SECRET_WORDS.contains(&last) || last.ends_with("password"),
+        [] => false,
+    }
+}
+
+pub fn looks_secret(text: &str) -> bool {
+    let has_password = |rest: &str| {
+        let authority = rest.split(|c: char| c == '/' || c.is_whitespace()).next().unwrap_or_default();
+        authority
+            .rsplit_once('@')
+            .and_then(|(user, _)| user.split_once(':'))
+            .is_some_and(|(_, password)| !password.starts_with('$'))
+    };
+    text.contains("PRIVATE KEY-----") || text.split("://").skip(1).any(has_password)
+}
