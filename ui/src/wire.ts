@@ -125,6 +125,11 @@ isNew: boolean,
  */
 context: string | null, };
 
+/**
+ * In order of urgency.
+ */
+export type Health = "failing" | "missing" | "progressing" | "unknown" | "ready";
+
 export type Install = { id: number, context: string, namespace: string, name: string, chart: string, version: string, upgrade: boolean, state: InstallState, started: string, finished: string | null,
 /**
  * Helm's output so far, oldest first.
@@ -172,6 +177,28 @@ hooks: Array<string>,
  * YAML with secrets masked; empty where the object is absent.
  */
 before: string, after: string, };
+
+export type ObjectHealth = { kind: string, name: string,
+/**
+ * Null for a kind that has no namespaces, and for an object that was not seen.
+ */
+namespace: string | null,
+/**
+ * Helm hook events, such as `pre-install`; empty for ordinary objects.
+ */
+hooks: Array<string>, health: Health,
+/**
+ * A word or two, such as "2/3 ready" or "Bound"; empty where existing is all that it does.
+ */
+summary: string,
+/**
+ * Why it fails, or what it waits for.
+ */
+trouble: Trouble | null,
+/**
+ * Where it is reached from outside the cluster: URLs, or `host:port`.
+ */
+addresses: Array<string>, pods: Array<ObjectHealth>, };
 
 export type Place = { "at": "cluster", id: string, } | { "at": "install", id: number, } | { "at": "contexts" } | { "at": "switcher" };
 
@@ -338,6 +365,24 @@ runs: Array<Run>,
  */
 problems: Array<Problem>, remotes: Array<Remote>, };
 
+export type Trouble = {
+/**
+ * Kubernetes' own word, such as `CrashLoopBackOff`.
+ */
+reason: string,
+/**
+ * A sentence.
+ */
+message: string, pod: string | null, container: string | null,
+/**
+ * The event that says most, unless the message already does.
+ */
+event: string | null,
+/**
+ * The last lines of a container that crashed.
+ */
+log: Array<string>, };
+
 export type Workload = { kind: string, name: string, namespace: string, ready: number, wanted: number,
 /**
  * Why it is not ready, such as "Pod api-5d9: ImagePullBackOff: …".
@@ -379,15 +424,16 @@ export type Commands = {
   leave_cluster: { request: { context: string }; response: null };
   release: { request: { context: string; namespace: string; name: string; revision: number | null; reveal: boolean }; response: ReleaseDetail };
   release_history: { request: { context: string; namespace: string; name: string }; response: Array<Release> };
+  release_health: { request: { context: string; namespace: string; name: string }; response: Array<ObjectHealth> };
   release_workloads: { request: { context: string; namespace: string; name: string }; response: Array<Workload> };
   repositories: { request: Record<string, never>; response: Array<Repository> };
   repository_charts: { request: { repo: string }; response: Array<ListedChart> };
   local_charts: { request: Record<string, never>; response: Array<LocalChart> };
   open_chart: { request: { chart: ChartRef }; response: Chart };
-  check_values: { request: { values: string }; response: null };
   review_install: { request: { install: InstallRequest }; response: Review };
   start_install: { request: { review: number; confirmation: string | null }; response: number };
   installs: { request: Record<string, never>; response: Array<Install> };
   cancel_install: { request: { id: number }; response: null };
   dismiss_install: { request: { id: number }; response: null };
+  check_values: { request: { values: string }; response: null };
 };

@@ -1,6 +1,7 @@
 //! The operations, events and errors that window, tray and CLI share. Each of the three only translates and calls.
 
 mod charts;
+mod clusters;
 mod connect;
 mod contexts;
 mod event;
@@ -21,7 +22,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use connect::{ConnectOptions, ConnectPlan};
 pub use contexts::{Clutter, Context, Contexts, EntryKind};
 pub use event::{Event, Notice, Place, Signal};
-pub use fitout_cluster::{Prompts, Workload};
+pub use fitout_cluster::{Health, ObjectHealth, Prompts, Trouble, Workload};
 pub use fitout_helm::{Change, ChartRef, Level, Listing, MASK, Release, ReleaseStatus};
 use fitout_kubeconfig::Store;
 pub use fitout_platform::autostart::TRAY_FLAG;
@@ -42,7 +43,8 @@ pub struct App {
     prompts: Prompts,
     listener: Box<dyn Fn(Signal) + Send + Sync>,
     sources: Mutex<sources::Watched>,
-    clusters: releases::OpenClusters,
+    clusters: clusters::OpenClusters,
+    in_view: Mutex<releases::InView>,
     charts: charts::OpenCharts,
     installs: Mutex<install::Installs>,
     timed_return: Mutex<Option<timed_return::Timer>>,
@@ -70,6 +72,7 @@ impl App {
             listener: Box::new(listener),
             sources: Mutex::default(),
             clusters: Default::default(),
+            in_view: Mutex::default(),
             charts: Default::default(),
             installs: Mutex::default(),
             timed_return: Mutex::default(),

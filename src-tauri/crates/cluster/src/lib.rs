@@ -2,10 +2,17 @@
 
 mod dry_run;
 mod error;
+mod events;
+mod health;
+mod inspector;
+mod logs;
 mod session;
 mod workload;
 
 pub use dry_run::{Refusal, Trial};
 pub use error::{Cause, Error};
+pub use events::ClusterEvent;
+pub use health::{Health, ObjectHealth, Trouble};
+pub use inspector::{Depth, Inspector, Live, ObjectRef};
 pub use session::{Prompts, Session};
 pub use workload::{Workload, WorkloadRef};

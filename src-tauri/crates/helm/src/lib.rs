@@ -19,7 +19,7 @@ pub mod values;
 pub use chart::{Archive, ChartRef, Metadata, metadata_in_folder};
 pub use error::{Error, Failure, FailureKind};
 pub use manifest::{Change, ObjectChange, changes};
-pub use record::{Record, Release, ReleaseStatus};
+pub use record::{Driver, Record, Release, ReleaseStatus};
 pub use repository::{ListedChart, Repository, repositories};
 pub use run::{Helm, Level, Preview, Request, Target, check_namespace, check_release_name};
 pub use secrets::{MASK, Secrets};

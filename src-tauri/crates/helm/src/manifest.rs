@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use fitout_cluster::WorkloadRef;
+use fitout_cluster::{ObjectRef, WorkloadRef};
 use fitout_yaml::Document;
 use serde::Serialize;
 use serde_json::Value;
@@ -63,6 +63,18 @@ impl Object<'_> {
         self.hooks.is_empty() || self.hooks.iter().any(|event| event.ends_with(operation))
     }
 
+    /// Itself, or the items of a List.
+    pub(crate) fn members(&self) -> &[Value] {
+        let items =
+            self.value["items"].as_array().filter(|_| self.field("/kind").is_some_and(|it| it.ends_with("List")));
+        items.map_or(std::slice::from_ref(&self.value), Vec::as_slice)
+    }
+
+    fn refs(&self, namespace: &str) -> Vec<ObjectRef> {
+        let members = self.members().iter().filter_map(|member| ObjectRef::of(member, namespace));
+        members.map(|member| ObjectRef { hooks: self.hooks.to_vec(), ..member }).collect()
+    }
+
     fn field(&self, pointer: &str) -> Option<&str> {
         self.value.pointer(pointer)?.as_str()
     }
@@ -95,6 +107,23 @@ impl Record {
             .filter(|object| object.hooks.is_empty())
             .map(|object| format!("---\n{}", object.masked(secrets, &Value::Null)))
             .collect()
+    }
+
+    /// Its objects, without its hooks.
+    pub fn objects(&self) -> Vec<Value> {
+        let applied = objects(self, |_| true).filter(|object| object.hooks.is_empty() && !object.value.is_null());
+        applied.flat_map(|object| object.members().to_vec()).collect()
+    }
+
+    /// Its objects, then all its hooks.
+    pub fn object_refs(&self) -> Vec<ObjectRef> {
+        objects(self, |_| true).flat_map(|object| object.refs(&self.namespace)).collect()
+    }
+
+    /// Its objects, then the hooks that an install or an upgrade runs.
+    pub fn applied_refs(&self, is_upgrade: bool) -> Vec<ObjectRef> {
+        let applied = objects(self, |_| true).filter(|object| object.is_part_of(is_upgrade));
+        applied.flat_map(|object| object.refs(&self.namespace)).collect()
     }
 
     /// Hooks come and go, so they are of interest only while Helm runs.

@@ -48,6 +48,24 @@ impl fmt::Display for ReleaseStatus {
     }
 }
 
+/// The kind of object that holds a release's records.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+pub enum Driver {
+    #[default]
+    Secret,
+    ConfigMap,
+}
+
+impl Driver {
+    /// The value of `HELM_DRIVER`.
+    pub fn variable(self) -> &'static str {
+        match self {
+            Self::Secret => "secret",
+            Self::ConfigMap => "configmap",
+        }
+    }
+}
+
 /// One revision of a release, in brief.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -96,6 +114,8 @@ pub struct Record {
     pub(crate) hooks: Vec<Hook>,
     /// `ssa` where Helm applies on the server.
     pub(crate) apply_method: String,
+    #[serde(skip)]
+    pub driver: Driver,
 }
 
 #[derive(Default, Deserialize)]
@@ -142,6 +162,11 @@ impl Record {
 
     pub fn notes(&self) -> &str {
         &self.info.notes
+    }
+
+    /// The chart's values, with those of its enabled subcharts folded in.
+    pub fn defaults(&self) -> &Value {
+        &self.chart.values
     }
 
     pub fn all_values(&self) -> Value {

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use fitout_cluster::{Cause, Session};
+use fitout_cluster::{Cause, Inspector, ObjectHealth, ObjectRef, Session};
 use futures::{StreamExt, TryStreamExt, stream};
 use k8s_openapi::api::core::v1::Secret;
 use kube::Api;
@@ -28,6 +28,7 @@ const WATCH_LIMIT: Duration = Duration::from_secs(300);
 
 pub struct Releases {
     pub session: Session,
+    pub inspector: Inspector,
     /// By the uid and resource version of a record. They hold no secrets.
     summaries: Mutex<HashMap<String, Release>>,
 }
@@ -62,7 +63,14 @@ impl Stub {
 
 impl Releases {
     pub fn new(session: Session) -> Self {
-        Self { session, summaries: Mutex::default() }
+        Self { inspector: Inspector::new(session.clone()), session, summaries: Mutex::default() }
+    }
+
+    /// One for each object, in the order given, with secrets masked.
+    pub async fn health(&self, objects: &[ObjectRef], secrets: &Secrets) -> Result<Vec<ObjectHealth>, Error> {
+        let mut health = self.inspector.health(objects).await?;
+        health.iter_mut().for_each(|object| object.mask(&|text| secrets.mask_text(text)));
+        Ok(health)
     }
 
     pub async fn list(&self, namespace: Option<&str>) -> Result<Listing, Error> {

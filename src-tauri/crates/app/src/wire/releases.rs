@@ -1,7 +1,8 @@
 //! Commands on an open cluster and its releases.
 
-use crate::releases::{ReleaseDetail, ServerInfo};
-use crate::{Release, Workload};
+use crate::clusters::ServerInfo;
+use crate::releases::ReleaseDetail;
+use crate::{ObjectHealth, Release, Workload};
 
 commands! { app;
     server_info(context: String) -> ServerInfo = app.server_info(&context).await?;
@@ -12,6 +13,8 @@ commands! { app;
         app.release(&context, &namespace, &name, revision, reveal).await?;
     release_history(context: String, namespace: String, name: String) -> Vec<Release> =
         app.release_history(&context, &namespace, &name).await?;
+    release_health(context: String, namespace: String, name: String) -> Vec<ObjectHealth> =
+        app.release_health(&context, &namespace, &name).await?;
     release_workloads(context: String, namespace: String, name: String) -> Vec<Workload> =
         app.release_workloads(&context, &namespace, &name).await?;
 }

@@ -1,20 +1,14 @@
-//! The clusters that the user has opened, and their releases. Each operation names its context.
+//! The releases of an open cluster. Each operation names its context.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use fitout_cluster::{Session, Workload};
+use fitout_cluster::ObjectHealth;
 use fitout_helm::{Listing, Release, Releases, Secrets, values};
 use serde::Serialize;
 use tokio::task::JoinHandle;
 use ts_rs::TS;
 
 use crate::{App, Event, ProblemCode, Result, lock};
-
-#[derive(Debug, Serialize, TS)]
-pub struct ServerInfo {
-    pub version: String,
-}
 
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -30,19 +24,9 @@ pub struct ReleaseDetail {
     pub has_secrets: bool,
 }
 
-/// Locked while its client is being built, so that requests made at once run the sign-in plugin once.
-type Slot = Arc<tokio::sync::Mutex<Option<Arc<Releases>>>>;
-
-#[derive(Default)]
-pub(crate) struct OpenClusters {
-    slots: Mutex<HashMap<String, Slot>>,
-    in_view: Mutex<InView>,
-    namespaces: Mutex<HashMap<String, Vec<String>>>,
-}
-
 /// The one context whose releases are followed.
 #[derive(Default)]
-struct InView {
+pub(crate) struct InView {
     context: Option<String>,
     follower: Option<Follower>,
 }
@@ -56,50 +40,21 @@ impl Drop for Follower {
 }
 
 impl App {
-    pub(crate) async fn cluster(&self, context: &str) -> Result<Arc<Releases>> {
-        let connection = self.kubeconfig.read()?.context(context)?.connection()?;
-        let slot = lock(&self.clusters.slots).entry(context.into()).or_default().clone();
-        let mut slot = slot.lock().await;
-        if let Some(open) =
-            slot.as_ref().filter(|open| *open.session.connection() == connection && open.session.is_valid())
-        {
-            return Ok(open.clone());
-        }
-        Ok(slot.insert(Arc::new(Releases::new(Session::open(context, connection, self.prompts).await?))).clone())
-    }
-
-    pub async fn server_info(&self, context: &str) -> Result<ServerInfo> {
-        Ok(ServerInfo { version: self.cluster(context).await?.session.version().await? })
-    }
-
-    pub async fn namespaces(&self, context: &str) -> Result<Vec<String>> {
-        let namespaces = self.cluster(context).await?.session.namespaces().await?;
-        if lock(&self.clusters.namespaces).insert(context.into(), namespaces.clone()).as_ref() != Some(&namespaces) {
-            self.stale(Event::Contexts);
-        }
-        Ok(namespaces)
-    }
-
-    /// As last listed. The tray shows these, since it asks no cluster by itself.
-    pub fn known_namespaces(&self, context: &str) -> Vec<String> {
-        lock(&self.clusters.namespaces).get(context).cloned().unwrap_or_default()
-    }
-
     pub async fn releases(&self, context: &str, namespace: Option<&str>) -> Result<Listing> {
         let listed: Result<_> = self.cluster(context).await?.list(namespace).await.map_err(Into::into);
         if listed.as_ref().is_err_and(|problem| problem.code == ProblemCode::Unauthorized) {
             // The next try must not reuse the refused token.
-            lock(&self.clusters.slots).remove(context);
+            self.close_cluster(Some(context));
         }
         listed
     }
 
     /// Lists them, and reports their changes until another context is followed or this one is left.
     pub async fn follow_releases(self: &Arc<Self>, context: &str) -> Result<Vec<Release>> {
-        lock(&self.clusters.in_view).context = Some(context.into());
+        lock(&self.in_view).context = Some(context.into());
         let cluster = self.cluster(context).await?;
         {
-            let mut in_view = lock(&self.clusters.in_view);
+            let mut in_view = lock(&self.in_view);
             let is_followed = in_view
                 .follower
                 .as_ref()
@@ -116,10 +71,10 @@ impl App {
 
     /// With no context named, whichever is being followed.
     pub fn leave_cluster(&self, context: Option<&str>) {
-        let mut in_view = lock(&self.clusters.in_view);
+        let mut in_view = lock(&self.in_view);
         if context.is_none() || in_view.context.as_deref() == context {
             *in_view = InView::default();
-            lock(&self.clusters.slots).retain(|open, _| context.is_some_and(|left| left != open));
+            self.close_cluster(context);
         }
     }
 
@@ -161,14 +116,15 @@ impl App {
         Ok(self.cluster(context).await?.history(namespace, name).await?)
     }
 
-    pub async fn release_workloads(&self, context: &str, namespace: &str, name: &str) -> Result<Vec<Workload>> {
+    pub async fn release_health(&self, context: &str, namespace: &str, name: &str) -> Result<Vec<ObjectHealth>> {
+        let cluster = self.cluster(context).await?;
+        let record = cluster.record(namespace, name, None).await?;
+        Ok(cluster.health(&record.object_refs(), &Secrets::of(&[&record])).await?)
+    }
+
+    pub async fn release_workloads(&self, context: &str, namespace: &str, name: &str) -> Result<Vec<crate::Workload>> {
         let cluster = self.cluster(context).await?;
         let workloads = cluster.record(namespace, name, None).await?.workloads(false);
         Ok(cluster.session.workloads(workloads).await?)
-    }
-
-    /// Where a command goes when it names no namespace.
-    pub fn default_namespace(&self, context: &str) -> Result<String> {
-        Ok(self.kubeconfig.read()?.context(context)?.namespace().unwrap_or("default").into())
     }
 }
