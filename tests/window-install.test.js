@@ -12,7 +12,7 @@ journey("the wizard installs an archive, and from a repository to production", a
   const desktop = await world.desktop();
 
   await window.click("Install…");
-  await window.click("Path or URL");
+  await window.click({ label: "Open a chart on this computer" });
   await window.click("Choose archive…");
   await desktop.choosePath(archives[0]);
   await window.click("Continue to values");
@@ -24,9 +24,9 @@ journey("the wizard installs an archive, and from a repository to production", a
   await window.click("Connection");
   await window.click({ label: "Production", css: "[role=switch]" });
   await window.click("Install…");
-  await window.click("Repository");
-  await window.paste({ label: "Repository URL" }, url);
-  await window.click("Browse");
+  await window.paste({ label: "Search, or paste an address" }, url);
+  await window.click("Browse this repository");
+  await window.find({ label: "Add to your repositories" });
   await window.click({ text: "hello", within: { label: "Charts" } });
   await window.click("Continue to values");
   await window.click("Continue to review");
@@ -92,7 +92,7 @@ spec:
   const window = await openHarbour(world);
   const desktop = await world.desktop();
   await window.click("Install…");
-  await window.click({ text: "hello", within: { label: "Charts in watched folders" } });
+  await window.click({ text: "hello", within: { label: "Charts" } });
   await window.click("Continue to values");
   await window.paste({ label: "Namespace" }, "gated");
   await window.click("Continue to review");

@@ -37,7 +37,7 @@ export async function openHarbour(world, variables) {
 /** Takes the wizard from an open cluster to the values of the example chart, and types these. */
 export async function draftHello(window, values) {
   await window.click("Install…");
-  await window.click({ text: "hello", within: { label: "Charts in watched folders" } });
+  await window.click({ text: "hello", within: { label: "Charts" } });
   await window.click("Continue to values");
   await window.paste({ label: "Your values" }, values);
 }

@@ -1,5 +1,10 @@
 // Written by `cargo xtask codegen` from the Rust types.
 
+/**
+ * What the text is, if it is not words to search for.
+ */
+export type Address = "chart" | "repository";
+
 export type AuthKind = "client-cert" | "token" | "entra" | "gcp" | "aws-iam" | "exec";
 
 export type Change = "delete" | "update" | "create" | "unchanged";
@@ -7,7 +12,15 @@ export type Change = "delete" | "update" | "create" | "unchanged";
 /**
  * A chart that has been fetched once; the review and the install use that same archive.
  */
-export type Chart = { id: number, name: string, version: string, appVersion: string | null, description: string, deprecated: boolean,
+export type Chart = { id: number, name: string, version: string, appVersion: string | null, description: string,
+/**
+ * Why one might not want it: it is deprecated, or its source is retired.
+ */
+warning: string | null,
+/**
+ * Where it came from, in full.
+ */
+source: ChartRef,
 /**
  * Markdown from outside: never trusted.
  */
@@ -17,6 +30,16 @@ readme: string,
  */
 defaultValues: string, };
 
+export type ChartQuery = { text: string,
+/**
+ * One repository, by name or URL, in place of all the user's. Its index is downloaded if need be.
+ */
+repo: string | null,
+/**
+ * A chart's name and version. Where a repository has both, that version is offered in place of the latest.
+ */
+installed: [string, string] | null, };
+
 /**
  * As on Helm's command line: a folder, an archive, `repo/name`, `oci://…` or a URL; or a name with `repo`.
  */
@@ -25,6 +48,24 @@ export type ChartRef = { chart: string,
  * A repository's name or URL.
  */
 repo: string | null, version: string | null, };
+
+export type ChartSearch = {
+/**
+ * The best match first.
+ */
+charts: Array<FoundChart>, address: Address | null,
+/**
+ * How many repositories were searched.
+ */
+searched: number,
+/**
+ * Those whose index is over a day old.
+ */
+outdated: Array<string>,
+/**
+ * Why an index could not be read.
+ */
+problems: Array<Problem>, };
 
 /**
  * An entry that cannot work or adds nothing.
@@ -91,6 +132,16 @@ export type EntryKind = "context" | "cluster" | "user";
  */
 export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "installs" } | { "type": "preferences" } | { "type": "visibility", visible: boolean, } | { "type": "show", place: Place, };
 
+export type FoundChart = { name: string, version: string,
+/**
+ * The name of its repository, in the user's list or on the hub.
+ */
+repo: string, appVersion: string | null, description: string, deprecated: boolean,
+/**
+ * What Artifact Hub says of its publisher.
+ */
+standing: Standing | null, source: ChartRef, };
+
 export type FoundCluster = { id: string, name: string, provider: Provider, location: string | null,
 /**
  * Kubernetes version, as state has it.
@@ -154,19 +205,14 @@ export type InstallState = "running" | "cancelling" | "succeeded" | "failed" | "
 
 export type Level = "info" | "warning" | "error";
 
-export type ListedChart = { name: string, description: string, deprecated: boolean,
-/**
- * Newest first.
- */
-versions: Array<string>,
-/**
- * The newest that is no prerelease.
- */
-latest: string, };
-
 export type LocalChart = { name: string, path: string, version: string, description: string, };
 
 export type LogLine = { seconds: number, level: Level, text: string, };
+
+/**
+ * It does not print.
+ */
+export type Login = { username: string, password: string, };
 
 export type ObjectChange = { kind: string, name: string, namespace: string | null, change: Change,
 /**
@@ -233,6 +279,15 @@ line: number | null, };
 export type ProblemCode = "state" | "source" | "settings" | "kubeconfig" | "incomplete" | "needs-approval" | "needs-confirmation" | "unreachable" | "unauthorized" | "forbidden" | "not-found" | "helm-missing" | "chart" | "values" | "install" | "conflict" | "cancelled" | "invalid" | "internal";
 
 export type Provider = "aks" | "gke" | "eks" | "other";
+
+/**
+ * What a login is for.
+ */
+export type Publisher = { "kind": "registry", address: string, } | { "kind": "repository", url: string,
+/**
+ * Its name in the user's list, or one that it could be added under.
+ */
+name: string, listed: boolean, };
 
 /**
  * One revision of a release, in brief.
@@ -303,8 +358,6 @@ loading: boolean, problem: Problem | null,
  */
 lastRead: string | null, };
 
-export type Repository = { name: string, url: string, };
-
 /**
  * The current context is production, and Fitout switched to it from one that is not.
  */
@@ -365,6 +418,8 @@ runs: Array<Run>,
  */
 problems: Array<Problem>, remotes: Array<Remote>, };
 
+export type Standing = "official" | "verified";
+
 export type Trouble = {
 /**
  * Kubernetes' own word, such as `CrashLoopBackOff`.
@@ -382,6 +437,16 @@ event: string | null,
  * The last lines of a container that crashed.
  */
 log: Array<string>, };
+
+export type Versions = {
+/**
+ * Newest first.
+ */
+all: Array<string>,
+/**
+ * The newest that is no prerelease, if any is.
+ */
+latest: string, };
 
 export type Workload = { kind: string, name: string, namespace: string, ready: number, wanted: number,
 /**
@@ -426,8 +491,13 @@ export type Commands = {
   release_history: { request: { context: string; namespace: string; name: string }; response: Array<Release> };
   release_health: { request: { context: string; namespace: string; name: string }; response: Array<ObjectHealth> };
   release_workloads: { request: { context: string; namespace: string; name: string }; response: Array<Workload> };
-  repositories: { request: Record<string, never>; response: Array<Repository> };
-  repository_charts: { request: { repo: string }; response: Array<ListedChart> };
+  search_charts: { request: { query: ChartQuery }; response: ChartSearch };
+  search_hub: { request: { text: string }; response: Array<FoundChart> };
+  update_repositories: { request: Record<string, never>; response: Array<Problem> };
+  publisher: { request: { chart: ChartRef }; response: Publisher | null };
+  add_publisher: { request: { publisher: Publisher; login: Login | null }; response: null };
+  chart_versions: { request: { chart: ChartRef }; response: Versions | null };
+  release_source: { request: { context: string; namespace: string; name: string }; response: ChartRef | null };
   local_charts: { request: Record<string, never>; response: Array<LocalChart> };
   open_chart: { request: { chart: ChartRef }; response: Chart };
   review_install: { request: { install: InstallRequest }; response: Review };

@@ -10,7 +10,8 @@ function pick(name: string): [Edit, Edit] {
     version: "1.0.0",
     appVersion: null,
     description: "",
-    deprecated: false,
+    warning: null,
+    source: ref,
     readme: "",
     defaultValues: "",
   };
@@ -27,6 +28,13 @@ const review = (installed: string | undefined): Edit => ({ type: "review", insta
 test("the name follows the chart until it is typed", () => {
   expect(targetOf(after(...pick("api"), ...pick("web"))).name).toBe("web");
   expect(targetOf(after({ type: "set", fields: { name: "mine" } }, ...pick("web"))).name).toBe("mine");
+});
+
+test("an add-on names the release and its namespace, and another chart takes neither over", () => {
+  const ref = { chart: "cert-manager", repo: null, version: null };
+  const addOn: Edit = { type: "choose", ref, addOn: { name: "certs", namespace: "pki" } };
+  expect(targetOf(after(addOn, { type: "version", ref }))).toMatchObject({ name: "certs", namespace: "pki" });
+  expect(targetOf(after(addOn, addOn, ...pick("web")))).toMatchObject({ name: "web", namespace: "shop" });
 });
 
 test("a slow chart does not replace a later choice", () => {

@@ -2,17 +2,20 @@
 import type { Chart, ChartRef, InstallRequest, Problem } from "../wire";
 
 export const STEPS = ["Chart", "Values", "Review", "Install"] as const;
-export const ORIGINS = ["Watched", "Repository", "Path or URL"] as const;
 
-/** Where the chart step was looking. */
+/** Where the chart step was looking. Its text may be anything, a URL with a password included. */
 export type Picker = {
-  origin: (typeof ORIGINS)[number];
+  text: string;
+  /** One repository that is being browsed, in place of the user's. */
   repo: string | null;
-  repoUrl: string;
-  filter: string;
-  reference: string;
-  version: string;
+  /** The user asked to send this text to Artifact Hub. Other text must be asked for anew. */
+  hub: string | null;
 };
+
+type Naming = { name: string | null; namespace: string };
+
+/** The revision of a release that the user saw on coming to its values; 0 if there was none. */
+export type Base = { namespace: string; name: string; revision: number };
 
 export type Stage =
   | { step: "Chart" }
@@ -30,26 +33,37 @@ export type Draft = {
   picker: Picker;
   /** The chosen chart, which is still opening while it has neither `chart` nor `problem`. */
   choice: { ref: ChartRef; chart?: Chart; problem?: Problem } | null;
+  /** What stood before an add-on brought its own name and namespace. Another chart gets it back. */
+  beforeAddOn: Naming | null;
+  /** The chart of the release being upgraded, while Fitout does not know where it came from. */
+  unsourced: { chart: string; version: string } | null;
+  base: Base | null;
   stage: Stage;
 };
 
 export type Edit =
   | { type: "browse"; picker: Partial<Picker> }
-  | { type: "choose"; ref: ChartRef }
+  | { type: "choose"; ref: ChartRef | null; addOn?: Naming }
+  | { type: "version"; ref: ChartRef }
+  | { type: "unsourced"; chart: string; version: string }
+  | { type: "saw"; base: Base }
   | { type: "opened"; ref: ChartRef; chart?: Chart; problem?: Problem }
   | { type: "set"; fields: Partial<Pick<Draft, "name" | "namespace" | "values">> }
   | { type: "go"; step: "Chart" | "Values" }
   | { type: "review"; installed: string | undefined }
   | { type: "started"; id: number };
 
-export function newDraft(context: string, namespace: string, name: string | null = null, filter = ""): Draft {
+export function newDraft(context: string, namespace: string, name: string | null = null, text = ""): Draft {
   return {
     context,
     namespace,
     name,
     values: null,
-    picker: { origin: "Watched", repo: null, repoUrl: "", filter, reference: "", version: "" },
+    picker: { text, repo: null, hub: null },
     choice: null,
+    beforeAddOn: null,
+    unsourced: null,
+    base: null,
     stage: { step: "Chart" },
   };
 }
@@ -63,6 +77,12 @@ export function targetOf({ context, namespace, name, choice }: Draft) {
   };
 }
 
+/** The revision that the draft was written against, if it is for the release that it now names. */
+export function baseOf(draft: Draft) {
+  const { namespace, name } = targetOf(draft);
+  return draft.base?.namespace === namespace && draft.base.name === name ? draft.base.revision : null;
+}
+
 /** Whether it holds typed values that no install has been given. */
 export function hasEdits({ values, stage }: Draft) {
   return values !== null && stage.step !== "Install";
@@ -73,8 +93,17 @@ export function reduce(draft: Draft, edit: Edit): Draft {
   switch (edit.type) {
     case "browse":
       return { ...draft, picker: { ...draft.picker, ...edit.picker } };
-    case "choose":
+    case "choose": {
+      const own = draft.beforeAddOn ?? { name: draft.name, namespace: draft.namespace };
+      const choice = edit.ref && { ref: edit.ref };
+      return { ...draft, ...(edit.addOn ?? own), beforeAddOn: edit.addOn ? own : null, choice };
+    }
+    case "version":
       return { ...draft, choice: { ref: edit.ref } };
+    case "unsourced":
+      return { ...draft, unsourced: { chart: edit.chart, version: edit.version } };
+    case "saw":
+      return { ...draft, base: edit.base };
     case "opened": {
       // A slow download must not replace a chart that was chosen after it.
       const { type: _, ...choice } = edit;
@@ -92,6 +121,7 @@ export function reduce(draft: Draft, edit: Edit): Draft {
       return { ...draft, stage: { step: "Review", request: { ...target, chart: chart.id, values } } };
     }
     case "started":
-      return { ...draft, stage: { step: "Install", id: edit.id } };
+      // The revision that this makes is the user's own, and no reason to refuse another try.
+      return { ...draft, base: null, stage: { step: "Install", id: edit.id } };
   }
 }

@@ -27,18 +27,45 @@ export function startInstall(context: Context) {
   open.set(newDraft(context.name, context.namespace ?? "default"));
 }
 
-export function startUpgrade({ context, namespace, name }: Target, chart: string) {
-  open.set(newDraft(context, namespace, name, chart));
+/** Opens the chart at its recorded source, in the installed version unless told. Without one, the user is asked. */
+export async function startUpgrade(
+  target: Target,
+  chart: string,
+  { version, step }: { version?: string; step?: "Values" } = {},
+) {
+  const { context, namespace, name } = target;
+  const draft = newDraft(context, namespace, name, chart);
+  open.set(draft);
+  const [source, detail] = await Promise.all([
+    call("release_source", { context, namespace, name }).catch(toastProblem),
+    call("release", { context, namespace, name, revision: null, reveal: false }).catch(() => null),
+  ]);
+  if (open.get() !== draft) return;
+  if (!source) return dispatch({ type: "unsourced", chart, version: detail?.release.version ?? "" });
+  const opened = await chooseChart({ ...source, version: version ?? source.version });
+  // A folder may have moved on to another version, which the user should see before going on.
+  if (step && opened?.version === detail?.release.version) dispatch({ type: "go", step });
 }
 
-export function chooseChart(chosen: ChartRef) {
-  // A copy, because the reducer tells one choice from the next by identity.
-  const ref = { ...chosen };
-  dispatch({ type: "choose", ref });
-  call("open_chart", { chart: ref }).then(
+export function chooseChart(ref: ChartRef, addOn?: { name: string; namespace: string }) {
+  return openChart({ type: "choose", ref: { ...ref }, addOn });
+}
+
+/** The same chart, in another version or once more. */
+export function reopenChart(ref: ChartRef) {
+  return openChart({ type: "version", ref: { ...ref } });
+}
+
+/** `edit.ref` must be a new object, because the reducer tells one choice from the next by identity. */
+async function openChart(edit: Edit & { ref: ChartRef }) {
+  const { ref } = edit;
+  dispatch(edit);
+  await call("open_chart", { chart: ref }).then(
     (chart) => dispatch({ type: "opened", ref, chart }),
     (problem: Problem) => dispatch({ type: "opened", ref, problem }),
   );
+  const choice = open.get()?.choice;
+  return choice?.ref === ref ? choice.chart : undefined;
 }
 
 export async function submit(draft: Draft, review: number, confirmation: string | null) {

@@ -8,22 +8,25 @@ mod event;
 mod install;
 mod preferences;
 mod problem;
+mod provenance;
 mod recent;
 mod releases;
 mod settings;
 mod shell;
 mod sources;
+mod stored;
 mod timed_return;
 pub mod wire;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use charts::{ChartQuery, FoundChart};
 pub use connect::{ConnectOptions, ConnectPlan};
 pub use contexts::{Clutter, Context, Contexts, EntryKind};
 pub use event::{Event, Notice, Place, Signal};
 pub use fitout_cluster::{Health, ObjectHealth, Prompts, Trouble, Workload};
-pub use fitout_helm::{Change, ChartRef, Level, Listing, MASK, Release, ReleaseStatus};
+pub use fitout_helm::{Change, ChartRef, Level, Listing, MASK, Release, ReleaseStatus, Remedy};
 use fitout_kubeconfig::Store;
 pub use fitout_platform::autostart::TRAY_FLAG;
 pub use fitout_platform::folders::moved_fitout_home;

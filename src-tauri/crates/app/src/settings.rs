@@ -1,17 +1,12 @@
-//! `settings.json`: what the user chose. A file that cannot be understood is reported and never overwritten.
+//! `settings.json`: what the user chose.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use fitout_platform::files::{self, Replacement};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Problem, ProblemCode, Result};
-
-const VERSION: u64 = 1;
-const LIMIT_MB: u64 = 16;
+use crate::stored::{Stored, Versioned};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -29,56 +24,12 @@ pub struct Settings {
     unknown: Map<String, Value>,
 }
 
-pub struct Store {
-    folder: PathBuf,
+impl Versioned for Settings {
+    const FILE: &str = "settings.json";
+    const VERSION: u64 = 1;
 }
 
-impl Store {
-    pub fn new(folder: PathBuf) -> Self {
-        Self { folder }
-    }
-
-    pub fn file(&self) -> PathBuf {
-        self.folder.join("settings.json")
-    }
-
-    pub fn read(&self) -> Result<Settings> {
-        let unreadable = |cause: &dyn ToString| {
-            self.problem("read", cause).hint("Correct the file, or move it away to start afresh.")
-        };
-        let json: Value = match files::read_text(&self.file(), LIMIT_MB) {
-            Ok(text) => serde_json::from_str(&text).map_err(|cause| unreadable(&cause))?,
-            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Settings::default()),
-            Err(cause) => return Err(unreadable(&cause)),
-        };
-        if json["version"].as_u64() > Some(VERSION) {
-            return Err(self.problem("read", &"a newer Fitout wrote it").hint("Upgrade Fitout."));
-        }
-        serde_json::from_value(json).map_err(|cause| unreadable(&cause))
-    }
-
-    pub fn update(&self, change: impl FnOnce(&mut Settings)) -> Result<()> {
-        let unwritable = |cause: &dyn ToString| {
-            self.problem("write", cause).hint("Check its permissions and the free space on its disk.")
-        };
-        let _turn = files::take_turn(&self.folder).map_err(|cause| unwritable(&cause))?;
-        let before = self.read()?;
-        let mut settings = before.clone();
-        change(&mut settings);
-        if settings == before {
-            return Ok(());
-        }
-        let text = serde_json::to_string_pretty(&Settings { version: VERSION, ..settings })
-            .map_err(|cause| unwritable(&cause))?;
-        Replacement::prepare(&self.file(), &(text + "\n"))
-            .and_then(Replacement::commit)
-            .map_err(|cause| unwritable(&cause))
-    }
-
-    fn problem(&self, verb: &str, cause: &dyn ToString) -> Problem {
-        Problem::new(ProblemCode::Settings, format!("Cannot {verb} {}: {}.", self.file().display(), cause.to_string()))
-    }
-}
+pub type Store = Stored<Settings>;
 
 #[cfg(test)]
 mod tests {

@@ -21,6 +21,12 @@ pub enum Error {
     NotAChart { path: PathBuf, cause: String },
     #[error("The address holds a password, which other programs could read from Helm's command line.")]
     PasswordInUrl,
+    #[error("There is no folder or repository called “{0}”.")]
+    NoSuchRepository(String),
+    #[error("“{0}” cannot name a repository: it is empty, holds a slash, or already names another URL.")]
+    BadRepositoryName(String),
+    #[error("{0} is not encrypted, so a password sent to it could be read on the way.")]
+    LoginInTheClear(String),
     #[error("There is no release “{name}”{} in namespace {namespace}.", revision.map_or(String::new(), |n| format!(" at revision {n}")))]
     NoSuchRelease { namespace: String, name: String, revision: Option<u32> },
     #[error("The record of “{name}” cannot be read: {cause}.")]
@@ -45,10 +51,18 @@ pub struct Failure {
     pub detail: String,
 }
 
+impl Error {
+    pub(crate) fn failed(kind: FailureKind, message: String, hint: &'static str, detail: String) -> Self {
+        Self::Failed(Box::new(Failure { kind, message, hint, detail }))
+    }
+}
+
 /// What has to change for it to work.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FailureKind {
     Chart,
+    /// The repository or registry wants a login, or another one.
+    Login,
     Values,
     Unreachable,
     Forbidden,

@@ -142,13 +142,3 @@ fn a_diff_shows_that_a_secret_changed_and_not_to_what() {
     assert!(changes[1].before.ends_with(&format!("password: {MASK}\n")));
     assert!(changes[1].after.ends_with(&format!("password: {MASK} (changed)\n")));
 }
-
-#[test]
-fn an_index_is_sorted_and_its_invalid_entries_skipped() {
-    let folder = tempfile::tempdir().unwrap();
-    let index = "entries:\n  empty: null\n  web:\n  - version: 1.9\n  - null\n  - version: 2.0.0-rc.1\n  - version: nightly\n  - {version: v1.10.0, description: Web}\n";
-    std::fs::write(folder.path().join("index.yaml"), index).unwrap();
-    let charts = crate::repository::read_index(&folder.path().join("index.yaml")).unwrap();
-    let expected = json!([{"name": "web", "description": "Web", "deprecated": false, "versions": ["2.0.0-rc.1", "v1.10.0", "1.9"], "latest": "v1.10.0"}]);
-    assert_eq!(json!(charts), expected);
-}

@@ -49,8 +49,19 @@ pub fn gcloud() -> PathBuf {
 }
 
 pub fn helm_repository_config() -> PathBuf {
-    let native = || per_os(home().join(".config"), home().join("Library/Preferences"), "APPDATA");
-    from_env("HELM_REPOSITORY_CONFIG").unwrap_or_else(|| helm("CONFIG", native).join("repositories.yaml"))
+    from_env("HELM_REPOSITORY_CONFIG").unwrap_or_else(|| helm_config().join("repositories.yaml"))
+}
+
+/// The files with logins to OCI registries, in Helm's order: its own, then Docker's.
+pub fn registry_configs() -> [PathBuf; 2] {
+    [
+        from_env("HELM_REGISTRY_CONFIG").unwrap_or_else(|| helm_config().join("registry").join("config.json")),
+        from_env("DOCKER_CONFIG").unwrap_or_else(|| home().join(".docker")).join("config.json"),
+    ]
+}
+
+fn helm_config() -> PathBuf {
+    helm("CONFIG", || per_os(home().join(".config"), home().join("Library/Preferences"), "APPDATA"))
 }
 
 pub fn helm_repository_cache() -> PathBuf {

@@ -1,15 +1,15 @@
 import { Button } from "../../components/Button";
 import { DropOverlay } from "../../components/DropOverlay";
-import { Tabs } from "../../components/Tabs";
-import { type Draft, ORIGINS } from "../draft";
-import { Split, Step } from "../Step";
+import { Notice } from "../../components/Notice";
+import type { Draft } from "../draft";
+import { Lead, Split, Step } from "../Step";
 import { dispatch } from "../store";
+import { AddOns } from "./AddOns";
 import { ChartDetails } from "./ChartDetails";
-import { choosePath, Reference } from "./Reference";
-import { RepositoryCharts } from "./RepositoryCharts";
-import { WatchedCharts } from "./WatchedCharts";
+import { ChartSearch, choosePath } from "./ChartSearch";
 
-export function ChartStep({ draft: { picker, choice } }: { draft: Draft }) {
+export function ChartStep({ draft }: { draft: Draft }) {
+  const { choice, unsourced, name } = draft;
   return (
     <Step
       title="Choose a chart"
@@ -23,21 +23,19 @@ export function ChartStep({ draft: { picker, choice } }: { draft: Draft }) {
         </Button>
       }
     >
+      <Lead>
+        {unsourced && (
+          <Notice tone="info" title={`Where did ${name} come from?`}>
+            <p>
+              It runs {unsourced.chart} {unsourced.version}, but Helm keeps neither the chart's source nor its
+              subcharts. Choose the source once, and Fitout remembers it.
+            </p>
+          </Notice>
+        )}
+      </Lead>
       <Split
-        start={
-          <Tabs
-            label="Where the chart is"
-            look="segments"
-            tabs={ORIGINS}
-            value={picker.origin}
-            onChange={(origin) => dispatch({ type: "browse", picker: { origin } })}
-          >
-            {picker.origin === "Watched" && <WatchedCharts chosen={choice?.ref} />}
-            {picker.origin === "Repository" && <RepositoryCharts picker={picker} chosen={choice?.ref} />}
-            {picker.origin === "Path or URL" && <Reference picker={picker} />}
-          </Tabs>
-        }
-        end={<ChartDetails choice={choice} />}
+        start={<ChartSearch draft={draft} />}
+        end={choice ? <ChartDetails choice={choice} /> : <AddOns draft={draft} />}
       />
       <DropOverlay label="Drop a chart folder or archive" onDrop={([path]) => choosePath(path)} />
     </Step>

@@ -82,6 +82,7 @@ impl App {
             is_upgrade: before.is_some(),
             creates_namespace,
             timeout,
+            options: Default::default(),
         };
 
         let known = Secrets::with_values(&present.records(), &request.values);

@@ -2,7 +2,7 @@
 
 use super::Problem;
 use super::ProblemCode::{
-    Cancelled, Chart, Conflict, Forbidden, HelmMissing, Install, Invalid, NotFound, Unreachable, Values,
+    Cancelled, Chart, Conflict, Forbidden, HelmMissing, Install, Invalid, NotFound, Unauthorized, Unreachable, Values,
 };
 
 impl From<fitout_helm::Error> for Problem {
@@ -15,6 +15,7 @@ impl From<fitout_helm::Error> for Problem {
             Error::Failed(failure) => {
                 let code = match failure.kind {
                     FailureKind::Chart | FailureKind::MissingKind => Chart,
+                    FailureKind::Login => Unauthorized,
                     FailureKind::Values => Values,
                     FailureKind::Unreachable => Unreachable,
                     FailureKind::Forbidden => Forbidden,
@@ -34,8 +35,11 @@ impl From<fitout_helm::Error> for Problem {
                 (Chart, "Choose the folder that holds Chart.yaml, or a .tgz that Helm packaged.")
             }
             Error::PasswordInUrl => {
-                (Chart, "Add the repository with `helm repo add --password-stdin`, and use its name.")
+                (Chart, "Leave it out, and log in when asked, or with `helm repo add --password-stdin`.")
             }
+            Error::NoSuchRepository(_) => (Chart, "Check the path, run `helm repo add`, or give the repository's URL."),
+            Error::BadRepositoryName(_) => (Invalid, "Choose another name."),
+            Error::LoginInTheClear(_) => (Invalid, "Use its https:// address."),
             Error::NoSuchRelease { .. } => (NotFound, "Check its name and namespace."),
             Error::BadRecord { .. } => (Install, "An earlier revision may still be readable."),
             Error::StillMasked(_) => (Values, "Type the secret in place of the dots."),

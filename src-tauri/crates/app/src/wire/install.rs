@@ -1,13 +1,19 @@
 //! Commands that find, review and install a chart.
 
-use fitout_helm::{ListedChart, Repository};
+use fitout_helm::{Login, Versions};
 
-use crate::charts::{Chart, LocalChart};
-use crate::{ChartRef, Install, InstallRequest, Review};
+use crate::charts::{Chart, ChartSearch, LocalChart, Publisher};
+use crate::{ChartQuery, ChartRef, FoundChart, Install, InstallRequest, Problem, Review};
 
 commands! { app;
-    repositories() -> Vec<Repository> = app.repositories()?;
-    repository_charts(repo: String) -> Vec<ListedChart> = app.repository_charts(&repo).await?;
+    search_charts(query: ChartQuery) -> ChartSearch = app.search_charts(&query).await?;
+    search_hub(text: String) -> Vec<FoundChart> = app.search_hub(&text).await?;
+    update_repositories() -> Vec<Problem> = app.update_repositories(false).await?;
+    publisher(chart: ChartRef) -> Option<Publisher> = app.publisher(&chart)?;
+    add_publisher(publisher: Publisher, login: Option<Login>) -> () = app.add_publisher(&publisher, login.as_ref()).await?;
+    chart_versions(chart: ChartRef) -> Option<Versions> = app.chart_versions(&chart).await?;
+    release_source(context: String, namespace: String, name: String) -> Option<ChartRef> =
+        app.release_source(&context, &namespace, &name).await?;
     local_charts() -> Vec<LocalChart> = app.local_charts()?;
     open_chart(chart: ChartRef) -> Chart = app.open_chart(&chart).await?;
     review_install(install: InstallRequest) -> Review = app.review_install(install).await?;

@@ -1,11 +1,28 @@
-//! Options of `install`.
+//! Options of `search` and `install`.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 
-use super::{Target, duration};
+use super::{Format, Target, duration};
+
+#[derive(Args)]
+pub struct SearchArgs {
+    /// Words in a chart's name, keywords or description [default: every chart]
+    pub text: Vec<String>,
+    /// Send the words to Artifact Hub, and search there instead
+    #[arg(long, requires = "text", conflicts_with_all = ["repo", "update"])]
+    pub hub: bool,
+    /// Search this repository alone, by name or URL
+    #[arg(long)]
+    pub repo: Option<String>,
+    /// Download your repositories' indexes first
+    #[arg(long)]
+    pub update: bool,
+    #[command(flatten)]
+    pub format: Format,
+}
 
 #[derive(Args)]
 pub struct InstallArgs {

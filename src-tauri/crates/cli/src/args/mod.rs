@@ -12,7 +12,7 @@ use clap::{Args, Parser, Subcommand};
 
 use self::clusters::{ClusterInState, Places, SourceAction};
 use self::contexts::ContextAction;
-use self::install::InstallArgs;
+use self::install::{InstallArgs, SearchArgs};
 use self::releases::ReleaseView;
 
 const EXAMPLE: &str = "\
@@ -91,6 +91,8 @@ pub enum Command {
     },
     /// Start a shell pinned to a context, which moves no other shell
     Shell { name: String },
+    /// Find charts in your Helm repositories, or on Artifact Hub
+    Search(SearchArgs),
     /// Check, preview, then install or upgrade a chart
     Install(InstallArgs),
     /// List Helm releases, trouble first
@@ -116,6 +118,7 @@ impl Command {
             | Self::Watch { format, .. }
             | Self::Sources { format, .. }
             | Self::Contexts { format, .. }
+            | Self::Search(SearchArgs { format, .. })
             | Self::Releases { format, .. }
             | Self::Release(ReleaseView::History { format, .. } | ReleaseView::Status { format, .. }) => format.json,
             _ => false,

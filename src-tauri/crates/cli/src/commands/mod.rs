@@ -2,3 +2,4 @@ pub mod clusters;
 pub mod contexts;
 pub mod install;
 pub mod releases;
+pub mod search;

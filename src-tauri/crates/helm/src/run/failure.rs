@@ -1,13 +1,26 @@
 //! Turns Helm's error into its cause and the next step.
 
-use FailureKind::{Chart, Conflict, Forbidden, MissingKind, NotReady, Other, Unreachable, Values};
+use FailureKind::{Chart, Conflict, Forbidden, Login, MissingKind, NotReady, Other, Unreachable, Values};
 
-use crate::{Error, Failure, FailureKind, Secrets};
+use crate::{Error, FailureKind, Secrets};
 
 pub type Explanation = (FailureKind, &'static str, &'static str);
 
 pub const IN_CHART: Explanation =
     (Chart, "Helm could not get the chart", "Check the chart's name, version and address.");
+pub const NEEDS_LOGIN: Explanation = (
+    Login,
+    "The chart's source wants a login that it accepts",
+    "Log in, as `helm repo add` and `helm registry login` do with --password-stdin.",
+);
+const LOGIN_REFUSED: [&str; 6] = [
+    "401 unauthorized",
+    "403 forbidden",
+    "status code 401",
+    "status code 403",
+    "basic credential not found",
+    "unauthorized: ",
+];
 pub const IN_INSTALL: Explanation =
     (Other, "Helm could not install the chart", "Change the values or the chart, and try again.");
 
@@ -45,11 +58,7 @@ const KNOWN: &[(&[&str], Explanation)] = &[
             "invalid chart url",
             "could not find protocol handler",
         ],
-        (
-            Chart,
-            "The repository cannot be read",
-            "Check its URL and your network. For a private one, run `helm repo add` with its login.",
-        ),
+        (Chart, "The repository cannot be read", "Check its URL and your network."),
     ),
     (
         &["no cached repo found", "error: repo ", "non-absolute urls should be"],
@@ -152,10 +161,11 @@ const LONGEST_CAUSE: usize = 400;
 pub fn explain(output: &str, secrets: &Secrets, otherwise: Explanation) -> Error {
     let lines: Vec<_> = output.lines().filter(|line| !line.starts_with("level=")).collect();
     let first = lines.iter().position(|line| line.starts_with("Error: ")).unwrap_or(0);
-    let detail = secrets.mask_text(lines[first..].join("\n").trim());
+    let detail = secrets.mask_text(&without_logins(lines[first..].join("\n").trim()));
     let lower_case = detail.to_lowercase();
     let known = KNOWN.iter().find(|(fragments, _)| fragments.iter().any(|fragment| lower_case.contains(fragment)));
-    let (kind, what, hint) = known.map_or(otherwise, |known| known.1);
+    let needs_login = otherwise == IN_CHART && LOGIN_REFUSED.iter().any(|fragment| lower_case.contains(fragment));
+    let (kind, what, hint) = if needs_login { NEEDS_LOGIN } else { known.map_or(otherwise, |known| known.1) };
 
     let cause = cause_in(&detail);
     let shown = &cause[..cause.floor_char_boundary(LONGEST_CAUSE)];
@@ -164,7 +174,7 @@ pub fn explain(output: &str, secrets: &Secrets, otherwise: Explanation) -> Error
         _ if shown.len() < cause.len() => format!("{what}: {shown}…"),
         _ => format!("{what}: {}.", shown.trim_end_matches('.')),
     };
-    Error::Failed(Box::new(Failure { kind, message, hint, detail }))
+    Error::failed(kind, message, hint, detail)
 }
 
 /// The part of Helm's error that a person needs, on one line.
@@ -182,7 +192,9 @@ fn cause_in(error: &str) -> String {
             format!(" (and {count} more object{})", if count == 1 { "" } else { "s" })
         }
     };
-    let cause = if cause.starts_with("execution error at") {
+    let cause = if let Some((_, refusal)) = cause.rsplit_once("failed to fetch ") {
+        refusal.lines().next().unwrap_or_default().replace(" : ", " answered ")
+    } else if cause.starts_with("execution error at") {
         after(cause, "): ").into()
     } else if let Some((object, state)) = cause.split_once(" not ready. status: ") {
         format!("{}: {}", object.replace("resource ", "").replace("//", "/"), after(state, "message: "))
@@ -192,6 +204,15 @@ fn cause_in(error: &str) -> String {
         without_patch_jargon(cause)
     };
     cause.split_whitespace().collect::<Vec<_>>().join(" ") + &others
+}
+
+/// Helm quotes a repository's URL as the user listed it, password and all.
+fn without_logins(text: &str) -> String {
+    let parts = text.split("://").enumerate().map(|(index, part)| {
+        let authority = part.split(|c: char| c == '/' || c.is_whitespace()).next().unwrap_or_default();
+        authority.rfind('@').filter(|_| index > 0).map_or(part, |at| &part[at + 1..])
+    });
+    parts.collect::<Vec<_>>().join("://")
 }
 
 fn without_patch_jargon(cause: &str) -> String {
@@ -207,5 +228,5 @@ fn after<'a>(text: &'a str, marker: &str) -> &'a str {
 
 pub fn cancelled() -> Error {
     let (message, hint) = ("The install was cancelled.".into(), "Install again when you are ready.");
-    Error::Failed(Box::new(Failure { kind: FailureKind::Cancelled, message, hint, detail: String::new() }))
+    Error::failed(FailureKind::Cancelled, message, hint, String::new())
 }

@@ -1,5 +1,6 @@
 //! Runs real Helm.
 
+mod attend;
 pub(crate) mod failure;
 mod install;
 mod log;
@@ -8,15 +9,16 @@ mod request;
 use std::env;
 use std::io;
 use std::path::PathBuf;
-use std::process::Stdio;
+use std::process::{Output, Stdio};
 
 use fitout_platform::process;
 pub use install::Preview;
 #[cfg(test)]
 pub(crate) use install::printed_record;
 pub use log::Level;
-pub use request::{Request, Target, check_namespace, check_release_name};
+pub use request::{Options, Remedy, Request, Target, check_namespace, check_release_name};
 
+use serde_json::Value;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
 
@@ -54,8 +56,13 @@ impl Helm {
 
     /// For commands that touch no cluster. Returns what Helm printed.
     pub(crate) async fn run(&self, args: &[&str]) -> Result<String, Error> {
-        let output =
-            self.command().args(args).kill_on_drop(true).output().await.map_err(|cause| self.cannot_run(cause))?;
+        self.run_with_input(args, "").await
+    }
+
+    pub(crate) async fn run_with_input(&self, args: &[&str], input: &str) -> Result<String, Error> {
+        let mut command = self.command();
+        command.args(args);
+        let output = output_of(command, input).await.map_err(|cause| self.cannot_run(cause))?;
         let stdout = String::from_utf8_lossy(&output.stdout);
         match output.status.success() {
             true => Ok(stdout.into()),
@@ -68,10 +75,10 @@ impl Helm {
     }
 
     /// Values go to standard input as JSON, where neither other programs nor the disk see them.
-    async fn spawn(&self, mut command: Command, request: &Request) -> Result<Child, Error> {
+    async fn spawn(&self, mut command: Command, values: Option<&Value>) -> Result<Child, Error> {
         let mut child = command.stdin(Stdio::piped()).spawn().map_err(|cause| self.cannot_run(cause))?;
         // Without the newline, Helm drops a last line of exactly 4096 × n bytes (helm/helm#32506).
-        let values = fitout_yaml::to_json(&request.values) + "\n";
+        let values = values.map(fitout_yaml::to_json).unwrap_or_default() + "\n";
         if let Some(mut stdin) = child.stdin.take() {
             // If Helm fails before it reads them, its own error says more.
             stdin.write_all(values.as_bytes()).await.ok();
@@ -79,7 +86,17 @@ impl Helm {
         Ok(child)
     }
 
-    fn cannot_run(&self, cause: io::Error) -> Error {
+    pub(crate) fn cannot_run(&self, cause: io::Error) -> Error {
         Error::Run { program: self.program.clone(), cause }
     }
+}
+
+/// For a short input, such as a password.
+pub(crate) async fn output_of(mut command: Command, input: &str) -> io::Result<Output> {
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true).spawn()?;
+    if let Some(mut stdin) = child.stdin.take() {
+        stdin.write_all(input.as_bytes()).await.ok();
+    }
+    child.wait_with_output().await
 }

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fitout_platform::process::shell_word;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::process::Command;
+use ts_rs::TS;
 
 use crate::{Archive, Error, Helm};
 
@@ -16,6 +18,25 @@ pub struct Target {
     pub context: String,
     pub namespace: String,
     pub name: String,
+}
+
+impl Target {
+    fn flags(&self) -> [String; 2] {
+        [format!("--kube-context={}", self.context), format!("--namespace={}", self.namespace)]
+    }
+}
+
+impl Helm {
+    /// A command that names its cluster and namespace, and has yet to be given its verb.
+    pub(super) fn on_cluster(&self, kubeconfigs: &[PathBuf], target: &Target) -> Command {
+        let mut command = self.command();
+        command.env("KUBECONFIG", env::join_paths(kubeconfigs).unwrap_or_default()).args(target.flags());
+        if let [only] = kubeconfigs {
+            // One file's name may hold the list's separator.
+            command.arg("--kubeconfig").arg(only);
+        }
+        command
+    }
 }
 
 pub struct Request {
@@ -28,6 +49,34 @@ pub struct Request {
     pub creates_namespace: bool,
     /// How long Helm waits for each hook, and for the workloads.
     pub timeout: Duration,
+    pub options: Options,
+}
+
+#[derive(Default)]
+pub struct Options {
+    pub remedies: Vec<Remedy>,
+    /// Takes Helm's output, and is locked for as long as Helm lives, which may be longer than Fitout does.
+    pub log_file: Option<PathBuf>,
+}
+
+/// A way past a finding, which only the user may choose.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Remedy {
+    TakeOwnership,
+    ForceConflicts,
+    SkipCrds,
+}
+
+impl Remedy {
+    /// Helm's, and Fitout's too.
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::TakeOwnership => "--take-ownership",
+            Self::ForceConflicts => "--force-conflicts",
+            Self::SkipCrds => "--skip-crds",
+        }
+    }
 }
 
 impl Request {
@@ -37,6 +86,7 @@ impl Request {
         let words = ["helm", "upgrade", "--install", &self.target.name].map(String::from).into_iter();
         let words = words
             .chain(self.chart.arguments.clone())
+            .chain(self.target.flags())
             .chain(self.flags())
             .chain(has_values.then(|| "--values=values.yaml".into()));
         words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ")
@@ -44,22 +94,16 @@ impl Request {
 
     /// Without `--reset-values`, Helm would bring back overrides that the user cleared.
     fn flags(&self) -> Vec<String> {
-        let Target { context, namespace, .. } = &self.target;
-        let mut flags = vec![format!("--kube-context={context}"), format!("--namespace={namespace}")];
-        flags.extend(self.creates_namespace.then(|| "--create-namespace".into()));
+        let mut flags = Vec::from_iter(self.creates_namespace.then(|| "--create-namespace".into()));
         flags.extend(["--reset-values".into(), "--wait".into(), format!("--timeout={}s", self.timeout.as_secs())]);
+        flags.extend(self.options.remedies.iter().map(|remedy| remedy.flag().into()));
         flags
     }
 
-    pub(super) fn command(&self, helm: &Helm, mode: &str) -> Command {
-        let mut command = helm.command();
-        command.env("KUBECONFIG", env::join_paths(&self.kubeconfigs).unwrap_or_default());
-        if let [only] = &self.kubeconfigs[..] {
-            // One file's name may hold the list's separator.
-            command.arg("--kubeconfig").arg(only);
-        }
-        command.args(["upgrade", "--install", "--values=-", "--output=json", mode]).args(self.flags());
-        command.args(["--", &self.target.name]).arg(&self.chart.path);
+    pub(super) fn command(&self, helm: &Helm, mode: &[&str]) -> Command {
+        let mut command = helm.on_cluster(&self.kubeconfigs, &self.target);
+        command.args(["upgrade", "--install", "--values=-", "--output=json"]).args(mode).args(self.flags());
+        command.args(["--", &self.target.name]).arg(self.chart.path());
         command
     }
 }

@@ -1,0 +1,111 @@
+//! The index that Helm last downloaded, and Fitout's summary of it, which is a hundredth of the size.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use fitout_platform::files::{self, Replacement};
+use fitout_platform::folders;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::index::read_index;
+use super::{ListedChart, Repository};
+use crate::{Error, FailureKind, Helm};
+
+/// An index this young is not downloaded again unasked.
+pub const RECENT: Duration = Duration::from_secs(15 * 60);
+const SUMMARY_VERSION: u32 = 1;
+/// The name of a repository that is not the user's, in a list of its own.
+const UNLISTED: &str = "unlisted";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Freshness {
+    Now,
+    Recent,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Summary {
+    stamp: Stamp,
+    charts: Vec<ListedChart>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Stamp {
+    version: u32,
+    size: u64,
+    modified: SystemTime,
+}
+
+impl Repository {
+    /// Contacts nothing, and gives nothing if its index was never downloaded.
+    pub async fn cached(&self) -> Result<Option<Vec<ListedChart>>, Error> {
+        let (index, summary) = (self.index()?, self.own_folder()?.join("summary.json"));
+        let read = tokio::task::spawn_blocking(move || summarised(&index, &summary)).await;
+        read.unwrap_or_else(|failed| std::panic::resume_unwind(failed.into_panic()))
+    }
+
+    /// How long ago its index was downloaded.
+    pub fn age(&self) -> Option<Duration> {
+        Some(self.index().ok()?.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+    }
+
+    fn index(&self) -> Result<PathBuf, Error> {
+        Ok(match &self.name {
+            Some(name) => folders::helm_repository_cache().join(format!("{name}-index.yaml")),
+            None => self.own_folder()?.join(format!("{UNLISTED}-index.yaml")),
+        })
+    }
+
+    fn own_folder(&self) -> Result<PathBuf, Error> {
+        let home =
+            folders::fitout().map_err(|cause| Error::Read { path: folders::home(), cause: cause.to_string() })?;
+        let digest = Sha256::digest(format!("{} {}", self.label(), self.url));
+        Ok(home.join("indexes").join(digest[..8].iter().map(|byte| format!("{byte:02x}")).collect::<String>()))
+    }
+}
+
+fn summarised(index: &Path, summary: &Path) -> Result<Option<Vec<ListedChart>>, Error> {
+    let Ok((size, modified)) = index.metadata().and_then(|file| Ok((file.len(), file.modified()?))) else {
+        return Ok(None);
+    };
+    let stamp = Stamp { version: SUMMARY_VERSION, size, modified };
+    let saved = fs::read(summary).ok().and_then(|json| serde_json::from_slice::<Summary>(&json).ok());
+    if let Some(saved) = saved.filter(|saved| saved.stamp == stamp) {
+        return Ok(Some(saved.charts));
+    }
+    let fresh = Summary { stamp, charts: read_index(index)? };
+    // Without it, the next search is only slower.
+    Replacement::prepare(summary, &serde_json::to_string(&fresh).unwrap_or_default())
+        .and_then(Replacement::commit)
+        .ok();
+    Ok(Some(fresh.charts))
+}
+
+impl Helm {
+    /// Downloads the index, unless the cached one is fresh enough. Offline, that one serves however old it is.
+    pub async fn update(&self, repository: &Repository, wanted: Freshness) -> Result<(), Error> {
+        let age = repository.age();
+        if wanted == Freshness::Recent && age.is_some_and(|age| age < RECENT) {
+            return Ok(());
+        }
+        match self.download(repository).await {
+            Err(Error::Failed(failure)) if age.is_some() && failure.kind != FailureKind::Login => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    pub async fn download(&self, repository: &Repository) -> Result<(), Error> {
+        let patience = if repository.age().is_some() { "--timeout=30s" } else { "--timeout=2m" };
+        if let Some(name) = &repository.name {
+            return self.run(&["repo", "update", patience, "--", name]).await.map(drop);
+        }
+        let folder = repository.own_folder()?;
+        // Helm would keep the address, signature and all, in this list.
+        let list = files::scratch_folder_in(&folder).map_err(|cause| self.cannot_run(cause))?;
+        let config = format!("--repository-config={}", list.path().join("repositories.yaml").display());
+        let cache = format!("--repository-cache={}", folder.display());
+        self.run(&["repo", "add", patience, &config, &cache, "--", UNLISTED, &repository.address]).await.map(drop)
+    }
+}
