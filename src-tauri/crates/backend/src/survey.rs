@@ -51,6 +51,8 @@ pub struct RemoteStatus {
     pub is_read: bool,
     pub error: Option<Error>,
     pub last_read: Option<Timestamp>,
+    /// The names of its states in the snapshot.
+    pub states: Vec<PathBuf>,
 }
 
 impl RemoteStatus {
@@ -65,6 +67,7 @@ impl RemoteStatus {
             is_read: false,
             error: None,
             last_read: None,
+            states: Vec::new(),
         }
     }
 }
@@ -72,6 +75,20 @@ impl RemoteStatus {
 impl Survey {
     pub(crate) fn new(local: Snapshot) -> Self {
         Self { snapshot: local, remotes: Vec::new() }
+    }
+
+    /// The folder of the root module that a state belongs to. Nothing for a state that was added by its address.
+    pub fn module_of<'a>(&'a self, state: &'a Path) -> Option<&'a Path> {
+        let file = self.snapshot.files.get(state)?;
+        match self.remotes.iter().find(|remote| remote.states.iter().any(|own| own == state)) {
+            Some(remote) if is_address(&remote.id) => None,
+            // Terragrunt's copy of a module goes by the folder that it was made for.
+            Some(remote) => remote.id.ancestors().find(|folder| !folder.iter().any(|part| part == ".terragrunt-cache")),
+            None => {
+                let workspaces = state.ancestors().nth(2).filter(|folder| folder.ends_with("terraform.tfstate.d"));
+                workspaces.filter(|_| file.workspace.is_some()).unwrap_or(state).parent()
+            }
+        }
     }
 
     pub(crate) fn add(&mut self, status: RemoteStatus, report: Option<&Report>) {
@@ -97,6 +114,7 @@ impl Survey {
             is_read: true,
             error: report.error.clone(),
             last_read: report.last_read,
+            states: report.files.keys().cloned().collect(),
             ..status
         });
     }

@@ -6,6 +6,7 @@
 mod chart;
 mod error;
 mod manifest;
+mod marks;
 mod preflight;
 mod record;
 mod repository;
@@ -19,6 +20,7 @@ pub mod values;
 pub use chart::{Archive, ChartRef, Metadata, metadata_in_folder};
 pub use error::{Error, Failure, FailureKind};
 pub use manifest::{Change, ObjectChange, changes};
+pub use marks::{Mark, Marks};
 pub use record::{Driver, Record, Release, ReleaseStatus};
 pub use repository::{Freshness, ListedChart, Login, RECENT, Repository, Versions, hub, repositories};
 pub use run::{Helm, Level, Options, Preview, Remedy, Request, Target, check_namespace, check_release_name};

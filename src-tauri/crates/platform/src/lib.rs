@@ -3,6 +3,7 @@
 pub mod autostart;
 pub mod files;
 pub mod folders;
+pub mod held;
 pub mod process;
 pub mod shell;
 pub mod terminal;

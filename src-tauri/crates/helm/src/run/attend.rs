@@ -75,8 +75,6 @@ fn open_log(named: Option<&Path>) -> io::Result<(File, File)> {
     let Some(path) = named else { return NamedTempFile::new().and_then(|file| Ok((file.reopen()?, file.into_file()))) };
     files::write_new_private(path, b"")?;
     let writer = File::options().write(true).open(path)?;
-    // A lock on Windows would keep out the reader, or the writer itself.
-    #[cfg(unix)]
-    writer.lock()?;
+    fitout_platform::held::hold(&writer)?;
     Ok((writer, File::open(path)?))
 }
