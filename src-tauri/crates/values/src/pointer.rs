@@ -1,5 +1,6 @@
 //! JSON pointers, by which a value is named whatever its keys hold.
 
+use fitout_terraform::Address;
 use serde_json::Value;
 
 pub fn pointer_to(keys: &[impl AsRef<str>]) -> String {
@@ -8,6 +9,12 @@ pub fn pointer_to(keys: &[impl AsRef<str>]) -> String {
 
 pub fn keys_of(pointer: &str) -> Vec<String> {
     pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~")).collect()
+}
+
+/// For people: `ingress.annotations["example.com/class"]`.
+pub fn dotted(keys: &[impl AsRef<str>]) -> String {
+    let path = keys.iter().fold(String::new(), |path, key| Address::child(&path, key.as_ref()));
+    path.strip_prefix('.').unwrap_or(&path).into()
 }
 
 /// Visits all that is neither a map nor a list, with its pointer below `at`.

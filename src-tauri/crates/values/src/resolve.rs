@@ -40,7 +40,8 @@ pub struct Unresolved {
     pub pointer: String,
     /// A sentence, without its full stop.
     pub reason: String,
-    /// A reference that may have been meant.
+    /// The reference that leads nowhere, and one that may have been meant.
+    pub reference: Option<String>,
     pub nearest: Option<String>,
 }
 
@@ -111,6 +112,7 @@ impl<'a> Scope<'a> {
                 Ok(part) if part.value.is_null() => Err(failure(format!("{reference} is null in state"))),
                 Ok(part) => Ok((part.value.clone(), is_sensitive(&part))),
                 Err(unknown) => Err(Unresolved {
+                    reference: Some(reference.to_string()),
                     nearest: unknown.nearest.map(|address| format!("${{tf:{address}}}")),
                     ..failure(format!("State has no {address}"))
                 }),
@@ -134,7 +136,7 @@ impl<'a> Scope<'a> {
 }
 
 fn failure(reason: String) -> Unresolved {
-    Unresolved { pointer: String::new(), reason, nearest: None }
+    Unresolved { pointer: String::new(), reason, reference: None, nearest: None }
 }
 
 fn as_text(value: &Value) -> Option<String> {

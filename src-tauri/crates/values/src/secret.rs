@@ -3,6 +3,8 @@
 use fitout_terraform::Part;
 use serde_json::Value;
 
+use crate::{Dialect, Piece};
+
 pub const MASK: &str = "••••••••";
 
 const SECRET_WORDS: [&str; 14] = [
@@ -51,6 +53,31 @@ fn holds_secret(value: &Value) -> bool {
         }
         _ => false,
     }
+}
+
+/// The values that a person typed and that are secrets. A reference and a mask are none.
+pub(crate) fn secret_pointers(values: &Value) -> Vec<String> {
+    let mut pointers = Vec::new();
+    crate::each_leaf(&mut values.clone(), "", &mut |pointer, leaf| {
+        let text = leaf.as_str().unwrap_or_default();
+        let is_named = name_of(values, pointer).is_some_and(|name| is_secret_key(&name));
+        if is_typed(leaf) && (is_named || looks_secret(text)) {
+            pointers.push(pointer.into());
+        }
+    });
+    pointers
+}
+
+/// Its key or, for the `value` of an environment variable, that variable's name.
+pub(crate) fn name_of(values: &Value, pointer: &str) -> Option<String> {
+    let variable = pointer.strip_suffix("/value").and_then(|entry| values.pointer(entry)?["name"].as_str());
+    variable.map(Into::into).or_else(|| crate::keys_of(pointer).pop())
+}
+
+pub(crate) fn is_typed(leaf: &Value) -> bool {
+    let is_reference = |text| matches!(crate::pieces(text, Dialect::Values).as_deref(), Ok([Piece::Reference(_)]));
+    leaf.is_number()
+        || leaf.as_str().is_some_and(|text| !text.is_empty() && !text.starts_with(MASK) && !is_reference(text))
 }
 
 pub fn is_secret_key(key: &str) -> bool {

@@ -49,6 +49,15 @@ pub(crate) struct Entry {
     pub node: Node,
 }
 
+/// Where a key with its value, or an item of a list, is written.
+pub struct Place {
+    /// From the root; an item's key is its index.
+    pub keys: Vec<String>,
+    /// Where the key, or the item's dash, begins.
+    pub start: usize,
+    pub value: Range<usize>,
+}
+
 impl Document {
     pub fn parse(text: String) -> Result<Self, SyntaxError> {
         let first = Reader::new(&text).document()?;
@@ -68,13 +77,28 @@ impl Document {
         self.value
     }
 
+    /// Every key and item, in the order of the text.
+    pub fn places(&self) -> Vec<Place> {
+        fn collect(node: &Node, keys: &[String], places: &mut Vec<Place>) {
+            let Shape::Collection { entries, .. } = &node.shape else { return };
+            for (index, entry) in entries.iter().enumerate() {
+                let keys = [keys, &[entry.key.clone().unwrap_or_else(|| index.to_string())]].concat();
+                places.push(Place { keys: keys.clone(), start: entry.start, value: entry.node.span.clone() });
+                collect(&entry.node, &keys, places);
+            }
+        }
+        let mut places = Vec::new();
+        self.root.iter().for_each(|root| collect(root, &[], &mut places));
+        places
+    }
+
     /// The line of what a JSON pointer names, or of its nearest parent.
     pub fn line_of(&self, pointer: &str) -> usize {
         let mut node = self.root.as_ref();
         let mut offset = node.map_or(0, |root| root.span.start);
-        for step in pointer.split('/').skip(1) {
+        for step in pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")) {
             let Some(Node { shape: Shape::Collection { entries, .. }, .. }) = node else { break };
-            let by_key = entries.iter().rfind(|entry| entry.key.as_deref() == Some(step));
+            let by_key = entries.iter().rfind(|entry| entry.key.as_deref() == Some(&step));
             let Some(entry) = by_key.or_else(|| entries.get(step.parse::<usize>().ok()?)) else { break };
             (node, offset) = (Some(&entry.node), entry.start);
         }

@@ -9,6 +9,6 @@ mod scalar;
 mod tests;
 mod write;
 
-pub use document::{Document, SyntaxError, read_all};
+pub use document::{Document, Place, SyntaxError, read_all};
 pub use rewrite::{Rewritten, Splice, UnsafeEdit, splice};
 pub use write::{to_json, to_text};

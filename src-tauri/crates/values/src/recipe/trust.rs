@@ -1,0 +1,50 @@
+//! An identity that does not trust the service account installs cleanly and fails later, so it is caught here.
+
+use serde_json::Value;
+
+use super::identity::{AWS_ROLE, AZURE_CLIENT, GOOGLE_ACCOUNT, Identity, identities};
+use super::{Recipe, Site};
+use crate::{Form, Issue, Severity, each_leaf, overrides, pointer_to};
+
+/// `given` has its references resolved. An annotation is checked in any chart; a tie by name alone needs a recipe.
+pub fn mistrust(site: Site, recipe: Option<&Recipe>, form: &Form, given: &Value, namespace: &str) -> Vec<Issue> {
+    let mut annotations = Vec::new();
+    each_leaf(&mut given.clone(), "", &mut |pointer, leaf| {
+        let ends = [AWS_ROLE, AZURE_CLIENT, GOOGLE_ACCOUNT].map(|key| pointer_to(&[key]));
+        annotations.extend(
+            ends.iter()
+                .find_map(|end| pointer.strip_suffix(end))
+                .map(|map| (pointer.to_owned(), map.to_owned(), leaf.clone())),
+        );
+    });
+    let values = overrides::over_defaults(form.defaults.clone(), given);
+    let name_at = |account: &str| values.pointer(&format!("{account}/name"))?.as_str().filter(|name| !name.is_empty());
+    let mut issues = Vec::new();
+    if !annotations.is_empty() {
+        let all = identities(site);
+        for (pointer, map, value) in &annotations {
+            let meant: Vec<_> =
+                all.iter().filter(|each| each.annotation.as_ref().is_some_and(|it| *value == *it.value)).collect();
+            issues.extend(mismatch(pointer, &meant, namespace, map.strip_suffix("/annotations").and_then(name_at)));
+        }
+    } else if let Some((recipe, account)) = recipe.and_then(|recipe| Some((recipe, recipe.account.as_ref()?))) {
+        let by_name = recipe.identities(site);
+        let by_name: Vec<_> = by_name.iter().filter(|each| each.annotation.is_none()).collect();
+        issues.extend(mismatch(&format!("{}/name", account.at), &by_name, namespace, name_at(&account.at)));
+    }
+    issues
+}
+
+/// With no `account`, the chart makes the name up, so only the namespace is known.
+fn mismatch(pointer: &str, identities: &[&Identity], namespace: &str, account: Option<&str>) -> Option<Issue> {
+    let first = identities.first().filter(|_| !identities.iter().any(|each| each.trusts(namespace, account)))?;
+    let trusted: Vec<_> = identities.iter().map(|each| format!("{}/{}", each.namespace, each.account)).collect();
+    let used =
+        account.map_or(format!("is in the namespace {namespace}"), |account| format!("is {namespace}/{account}"));
+    let message = format!(
+        "{} trusts the service account {}, but this release's {used}. The cloud will refuse it.",
+        first.address,
+        trusted.join(" or ")
+    );
+    Some(Issue::new(pointer, Severity::Warning, message))
+}
