@@ -132,7 +132,7 @@ fn each_object(written: &Written, visit: &mut dyn FnMut(&Written), faults: &mut 
     }
 }
 
-pub(crate) fn explain(written: &Written, Unresolved { pointer, reason, nearest }: &Unresolved) -> Fault {
+pub(crate) fn explain(written: &Written, Unresolved { pointer, reason, nearest, .. }: &Unresolved) -> Fault {
     let nearest = nearest.as_ref().map_or(String::new(), |nearest| format!(" Did you mean {nearest}?"));
     written.fault(pointer, format!("{reason}.{nearest}").trim_end())
 }
