@@ -181,19 +181,38 @@ context: string | null, };
  */
 export type Health = "failing" | "missing" | "progressing" | "unknown" | "ready";
 
-export type Install = { id: number, context: string, namespace: string, name: string, chart: string, version: string, upgrade: boolean, state: InstallState, started: string, finished: string | null,
+/**
+ * An install, or any other change that Helm makes to a release.
+ */
+export type Install = { id: number, context: string, namespace: string, name: string, chart: string, version: string, operation: Operation, state: InstallState,
+/**
+ * Such as "Upgrading web".
+ */
+headline: string, cancellable: boolean, started: string, finished: string | null,
 /**
  * Helm's output so far, oldest first.
  */
-log: Array<LogLine>, workloads: Array<Workload>,
+log: Array<LogLine>, objects: Array<ObjectHealth>,
+/**
+ * The objects that keep it waiting, and why.
+ */
+stalls: Array<Stall>,
 /**
  * When failed or cancelled: why, and the state that the release is left in.
  */
 problem: Problem | null,
 /**
+ * When failed or cancelled, if that left a new revision.
+ */
+left: Left | null,
+/**
  * When succeeded.
  */
-notes: string, };
+notes: string,
+/**
+ * When succeeded: how to reach what it serves.
+ */
+ways: Array<Way>, };
 
 export type InstallRequest = { context: string, namespace: string, name: string, chart: number,
 /**
@@ -202,6 +221,12 @@ export type InstallRequest = { context: string, namespace: string, name: string,
 values: string, };
 
 export type InstallState = "running" | "cancelling" | "succeeded" | "failed" | "cancelled";
+
+export type Left = { revision: number, status: ReleaseStatus,
+/**
+ * The revision to roll back to.
+ */
+lastGood: number | null, };
 
 export type Level = "info" | "warning" | "error";
 
@@ -245,6 +270,8 @@ trouble: Trouble | null,
  * Where it is reached from outside the cluster: URLs, or `host:port`.
  */
 addresses: Array<string>, pods: Array<ObjectHealth>, };
+
+export type Operation = "install" | "upgrade" | "rollback" | "uninstall" | "test" | "recover";
 
 export type Place = { "at": "cluster", id: string, } | { "at": "install", id: number, } | { "at": "contexts" } | { "at": "switcher" };
 
@@ -418,6 +445,16 @@ runs: Array<Run>,
  */
 problems: Array<Problem>, remotes: Array<Remote>, };
 
+export type Stall = {
+/**
+ * Such as "Deployment web".
+ */
+object: string,
+/**
+ * False if it may only be slow.
+ */
+failing: boolean, trouble: Trouble, };
+
 export type Standing = "official" | "verified";
 
 export type Trouble = {
@@ -447,6 +484,15 @@ all: Array<string>,
  * The newest that is no prerelease, if any is.
  */
 latest: string, };
+
+/**
+ * A way to reach a Service or an Ingress.
+ */
+export type Way = { object: string,
+/**
+ * An address outside the cluster, or else a command that forwards a port.
+ */
+text: string, };
 
 export type Workload = { kind: string, name: string, namespace: string, ready: number, wanted: number,
 /**

@@ -45,9 +45,8 @@ impl View {
         let unconnected =
             sources.iter().flat_map(|source| &source.clusters).filter(|cluster| cluster.is_new).take(NEWS);
         let installs = app.installs().into_iter().filter(|install| install.is_running()).map(|install| {
-            let verb = if install.upgrade { "Upgrading" } else { "Installing" };
             Item::Button(
-                format!("{verb} {} on {}…", install.name, short(&install.context)),
+                format!("{} on {}…", install.headline, short(&install.context)),
                 Action::Show(Some(Place::Install { id: install.id })),
             )
         });

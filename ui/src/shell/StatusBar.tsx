@@ -2,8 +2,8 @@ import { X } from "lucide-react";
 import { useCall } from "../backend/queries";
 import { Button } from "../components/Button";
 import { Status } from "../components/Status";
-import { Readiness } from "../release/Workloads";
-import { headline, isRunning, TONES } from "../wizard/installs";
+import { Readiness } from "../health/Readiness";
+import { isRunning, TONES } from "../wizard/installs";
 import { dismissInstall, showInstall } from "../wizard/store";
 import styles from "./StatusBar.module.css";
 
@@ -17,9 +17,9 @@ export function StatusBar() {
         <div key={install.id} className={styles.install}>
           <button type="button" className={styles.open} onClick={() => showInstall(install)}>
             <Status tone={TONES[install.state]}>
-              {headline(install)} on {install.context}
+              {install.headline} on {install.context}
             </Status>
-            {isRunning(install) && <Readiness workloads={install.workloads} />}
+            {isRunning(install) && <Readiness objects={install.objects} />}
           </button>
           {!isRunning(install) && (
             <Button

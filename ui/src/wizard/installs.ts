@@ -12,14 +12,3 @@ export const TONES: Record<InstallState, Tone> = {
 export function isRunning({ state }: Install) {
   return state === "running" || state === "cancelling";
 }
-
-export function headline({ state, upgrade, name }: Install) {
-  const verb = upgrade ? "upgrade" : "install";
-  return {
-    running: `${upgrade ? "Upgrading" : "Installing"} ${name}`,
-    cancelling: `Cancelling the ${verb} of ${name}`,
-    succeeded: `${upgrade ? "Upgraded" : "Installed"} ${name}`,
-    failed: `Could not ${verb} ${name}`,
-    cancelled: `Cancelled the ${verb} of ${name}`,
-  }[state];
-}

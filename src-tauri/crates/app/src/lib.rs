@@ -33,7 +33,7 @@ pub use fitout_platform::folders::moved_fitout_home;
 pub use fitout_platform::process::StopRequests;
 use fitout_platform::{folders, watch};
 pub use fitout_terraform::{ChangeKind, Provider};
-pub use install::{Install, InstallRequest, InstallState, Overrides, Review};
+pub use install::{Install, InstallRequest, InstallState, Operation, Overrides, Review};
 pub use preferences::Preferences;
 pub use problem::{Problem, ProblemCode, Result};
 pub use releases::ReleaseDetail;

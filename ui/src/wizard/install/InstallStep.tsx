@@ -7,13 +7,14 @@ import { PageBody, Section, Verbatim } from "../../components/Page";
 import { Empty, Failed, Loading } from "../../components/Placeholder";
 import { Status } from "../../components/Status";
 import { toastProblem } from "../../components/Toasts";
+import { HealthTree } from "../../health/HealthTree";
+import { Readiness } from "../../health/Readiness";
 import { useNow } from "../../lib/hooks";
 import { stopwatch } from "../../lib/time";
-import { Readiness, Workloads } from "../../release/Workloads";
 import { navigate } from "../../shell/route";
 import type { Install } from "../../wire";
 import type { Draft } from "../draft";
-import { headline, isRunning, TONES } from "../installs";
+import { isRunning, TONES } from "../installs";
 import { Step } from "../Step";
 import { dismissInstall, dispatch, leaveWizard } from "../store";
 import { Log } from "./Log";
@@ -34,10 +35,10 @@ export function InstallStep({ draft, id }: { draft: Draft; id: number }) {
       </Step>
     );
   }
-  const { problem, workloads, notes } = install;
+  const { problem, objects, notes } = install;
   return (
     <Step
-      title={headline(install)}
+      title={install.headline}
       aside={<Elapsed install={install} />}
       actions={<Actions install={install} hasDraft={!!draft.choice?.chart} />}
     >
@@ -45,9 +46,9 @@ export function InstallStep({ draft, id }: { draft: Draft; id: number }) {
         {problem && (
           <ProblemNotice problem={problem} tone={install.state === "cancelled" ? "warning" : "bad"} />
         )}
-        {workloads.length > 0 && (
-          <Section title="Workloads" aside={<Readiness workloads={workloads} />}>
-            <Workloads workloads={workloads} />
+        {objects.length > 0 && (
+          <Section title="Objects" aside={<Readiness objects={objects} />}>
+            <HealthTree objects={objects} running={isRunning(install)} />
           </Section>
         )}
         {notes.trim() && (
@@ -91,7 +92,7 @@ function Actions({ install, hasDraft }: { install: Install; hasDraft: boolean })
           busy={state === "cancelling"}
           onClick={() => call("cancel_install", { id }).catch(toastProblem)}
         >
-          Cancel {install.upgrade ? "upgrade" : "install"}
+          Cancel {install.operation}
         </Button>
         <Button key="background" onClick={() => leaveWizard()}>
           Continue in background

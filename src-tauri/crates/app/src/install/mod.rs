@@ -1,16 +1,20 @@
 //! Show, then do: a review says what an install will do, and only a review can be started.
 
+mod job;
+mod outcome;
 mod overrides;
-mod present;
+pub(crate) mod present;
 mod review;
 mod run;
+mod watch;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use job::{Install, InstallState, Operation};
+pub(crate) use job::{Plan, Progress};
 pub use overrides::Overrides;
 pub use review::{InstallRequest, Review};
-pub use run::{Install, InstallState};
 
 use crate::recent::Recent;
 
@@ -18,5 +22,5 @@ use crate::recent::Recent;
 pub(crate) struct Installs {
     reviews: Recent<Arc<review::Reviewed>>,
     last_id: u32,
-    jobs: BTreeMap<u32, run::Job>,
+    jobs: BTreeMap<u32, job::Job>,
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::{Problem, ProblemCode, Result};
 
-pub(super) struct Present {
+pub(crate) struct Present {
     pub latest_revision: Option<u32>,
     /// The latest revision, unless that uninstalled the release.
     pub installed: Option<Record>,

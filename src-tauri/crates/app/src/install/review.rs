@@ -3,13 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use fitout_cluster::WorkloadRef;
-use fitout_helm::{ObjectChange, Record, Release, Releases, Request, Secrets, Target};
+use fitout_helm::{ObjectChange, Record, Release, Request, Secrets, Target};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::Overrides;
 use super::present::Present;
+use super::{Operation, Overrides, Plan};
 use crate::{App, Problem, ProblemCode, Result, lock};
 
 #[derive(Deserialize, TS)]
@@ -53,10 +52,7 @@ pub struct Review {
 /// All that the install will use, fixed at the moment of the review.
 pub(super) struct Reviewed {
     pub request: Request,
-    pub cluster: Arc<Releases>,
-    pub latest_revision: Option<u32>,
-    pub secrets: Secrets,
-    pub workloads: Vec<WorkloadRef>,
+    pub plan: Arc<Plan>,
 }
 
 impl App {
@@ -74,9 +70,10 @@ impl App {
             tokio::join!(Present::read(&cluster, &namespace, &name), cluster.session.lacks_namespace(&namespace));
         let (present, creates_namespace) = (present?, creates_namespace?);
         let before = present.base();
+        let driver = present.installed.as_ref().map(|record| record.driver).unwrap_or_default();
         let request = Request {
             kubeconfigs: self.kubeconfig.files().into(),
-            target: Target { context: context.clone(), namespace: namespace.clone(), name: name.clone() },
+            target: Target { context: context.clone(), namespace: namespace.clone(), name: name.clone(), driver },
             chart,
             values: present.complete(given)?,
             is_upgrade: before.is_some(),
@@ -107,8 +104,17 @@ impl App {
             creates_namespace,
             production,
         };
-        let workloads = preview.record.workloads(true);
-        let reviewed = Reviewed { request, cluster, latest_revision: present.latest_revision, secrets, workloads };
+        let plan = Plan {
+            target: request.target.clone(),
+            operation: if request.is_upgrade { Operation::Upgrade } else { Operation::Install },
+            chart: review.chart.clone(),
+            version: review.version.clone(),
+            cluster,
+            latest_revision: present.latest_revision,
+            objects: preview.record.applied_refs(request.is_upgrade),
+            secrets,
+        };
+        let reviewed = Reviewed { request, plan: Arc::new(plan) };
         Ok(Review { id: lock(&self.installs).reviews.add(Arc::new(reviewed)), ..review })
     }
 }

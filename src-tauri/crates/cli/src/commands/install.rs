@@ -1,20 +1,15 @@
 //! `install`: review, ask, run and follow.
 
-use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use fitout_app::{
-    App, Change, ChartRef, Install, InstallRequest, Level, Overrides, Problem, ProblemCode, Result, Review,
-    StopRequests,
+    App, Change, ChartRef, InstallRequest, Overrides, Problem, ProblemCode, Result, Review, StopRequests,
 };
-use similar::TextDiff;
 
-use super::releases::{readiness, resolve};
+use super::change::{ask, declined, diff, follow};
+use super::releases::resolve;
 use crate::args::install::InstallArgs;
-use crate::{output, prompt};
-
-const FOLLOW_EVERY: Duration = Duration::from_millis(50);
+use crate::output;
 
 pub async fn run(app: &Arc<App>, args: InstallArgs) -> Result<()> {
     let result = review_and_install(app, args).await;
@@ -58,25 +53,6 @@ async fn review(app: &App, args: InstallArgs) -> Result<Option<(Review, Option<S
     Ok(Some((review, confirmation)))
 }
 
-/// Asks what the options leave open. Returns the context's name, if the user gave it.
-fn ask(context: &str, production: bool, yes: bool, confirm: Option<String>) -> Result<Option<String>> {
-    let needs_name = production && confirm.is_none();
-    if yes && !needs_name {
-        return Ok(confirm);
-    }
-    if !prompt::is_possible() {
-        let (why, hint) = match needs_name {
-            true => (format!("“{context}” is marked production"), "Add --yes, and --confirm with the context's name."),
-            false => ("There is no terminal to ask on".into(), "Add --yes to go on without asking."),
-        };
-        return Err(Problem::new(ProblemCode::NeedsConfirmation, format!("{why}, so nothing was changed.")).hint(hint));
-    }
-    if needs_name {
-        return Ok(Some(prompt::ask(&format!("{context} is production. Type its name to go on: "))));
-    }
-    if prompt::agrees("Go on?") { Ok(confirm) } else { Err(declined()) }
-}
-
 fn describe(review: &Review) -> String {
     let Review { name, chart, version, namespace, context, server, .. } = review;
     let action = match &review.upgrades {
@@ -102,47 +78,4 @@ fn describe(review: &Review) -> String {
     lines.extend((unchanged > 0).then(|| format!("  {unchanged} unchanged")));
     lines.extend(review.warnings.iter().map(|warning| format!("\nwarning: {warning}")));
     lines.join("\n")
-}
-
-/// Indented, and with an ellipsis between its parts in place of line numbers.
-fn diff(before: &str, after: &str) -> Vec<String> {
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(before, after);
-    let text = diff.unified_diff().context_radius(2).to_string();
-    let lines = text.lines().skip(1).map(|line| if line.starts_with("@@") { " …" } else { line });
-    lines.map(|line| format!("{:10}{line}", "")).collect()
-}
-
-async fn follow(app: &App, id: u32, mut stop: StopRequests) -> Result<()> {
-    let (mut lines_shown, mut states_shown) = (0, HashSet::new());
-    loop {
-        tokio::select! {
-            () = tokio::time::sleep(FOLLOW_EVERY) => {}
-            () = stop.next() => {
-                output::progress("Stopping. Waiting for Helm to record the release's state.");
-                app.cancel_install(id);
-            }
-        }
-        let Some(install) = app.installs().into_iter().find(|install| install.id == id) else { return Ok(()) };
-        // The problem at the end says it better than Helm's own last lines.
-        let log = install.log.iter().take_while(|line| line.level != Level::Error).skip(lines_shown);
-        log.for_each(|line| output::progress(&format!("{:6.1}s  {}", line.seconds, line.text)));
-        lines_shown = install.log.len();
-        let states =
-            install.workloads.iter().map(|workload| format!("{:9}{} {}", "", workload.kind, readiness(workload)));
-        states.filter(|state| states_shown.insert(state.clone())).for_each(|state| output::progress(&state));
-
-        if !install.is_running() {
-            if let Some(problem) = install.problem {
-                return Err(problem);
-            }
-            let done = if install.upgrade { "Upgraded" } else { "Installed" };
-            let Install { name, namespace, context, notes, .. } = install;
-            output::result(format!("{done} {name} in {namespace} on {context}.\n\n{notes}").trim_end());
-            return Ok(());
-        }
-    }
-}
-
-fn declined() -> Problem {
-    Problem::new(ProblemCode::Cancelled, "Cancelled. Nothing was changed.")
 }

@@ -1,3 +1,4 @@
+mod change;
 pub mod clusters;
 pub mod contexts;
 pub mod install;

@@ -11,13 +11,15 @@ use serde_json::Value;
 use tokio::process::Command;
 use ts_rs::TS;
 
-use crate::{Archive, Error, Helm};
+use crate::{Archive, Driver, Error, Helm};
 
 #[derive(Clone, Debug)]
 pub struct Target {
     pub context: String,
     pub namespace: String,
     pub name: String,
+    /// Where its records are. With another, Helm would not see them, and would install a second copy.
+    pub driver: Driver,
 }
 
 impl Target {
@@ -31,6 +33,7 @@ impl Helm {
     pub(super) fn on_cluster(&self, kubeconfigs: &[PathBuf], target: &Target) -> Command {
         let mut command = self.command();
         command.env("KUBECONFIG", env::join_paths(kubeconfigs).unwrap_or_default()).args(target.flags());
+        command.env("HELM_DRIVER", target.driver.variable());
         if let [only] = kubeconfigs {
             // One file's name may hold the list's separator.
             command.arg("--kubeconfig").arg(only);
@@ -83,8 +86,11 @@ impl Request {
     /// The same operation as a command to copy.
     pub fn command_line(&self) -> String {
         let has_values = self.values.as_object().is_some_and(|values| !values.is_empty());
-        let words = ["helm", "upgrade", "--install", &self.target.name].map(String::from).into_iter();
-        let words = words
+        let driver = Some(self.target.driver).filter(|driver| *driver != Driver::default());
+        let words = driver
+            .map(|driver| format!("HELM_DRIVER={}", driver.variable()))
+            .into_iter()
+            .chain(["helm", "upgrade", "--install", &self.target.name].map(String::from))
             .chain(self.chart.arguments.clone())
             .chain(self.target.flags())
             .chain(self.flags())
