@@ -1,7 +1,7 @@
 // From state to a context, and what scripts rely on: fields, streams and exit codes.
 
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fails, journey, json, ok, pick } from "./support/index.js";
 import { contextNames, currentContext, kubeconfigOf, read, useLab } from "./support/kubeconfigs.js";
 
@@ -114,12 +114,14 @@ journey("a sign-in plugin gives the credentials", async (world) => {
   await fails(world.fitout("releases"), /User "system:serviceaccount:default:default" cannot list/);
 });
 
-journey("a client certificate of X.509 version 1 is named as the cause", async (world) => {
+journey("a client certificate of X.509 version 1 connects, as it does for kubectl", async (world) => {
+  const lab = dirname(process.env.FITOUT_LAB_KUBECONFIG);
   const script = `
-    openssl req -new -newkey rsa:2048 -nodes -subj /CN=old -keyout old.key -out old.csr
-    openssl x509 -req -in old.csr -signkey old.key -out old.crt`;
-  await ok(world.run("sh", ["-ec", script]));
+    openssl req -new -newkey rsa:2048 -nodes -subj /O=system:masters/CN=old -keyout old.key -out old.csr
+    openssl x509 -req -in old.csr -CA "$0/ca.crt" -CAkey "$0/ca.key" -set_serial 1 -out old.crt
+    openssl x509 -in old.crt -noout -text`;
+  assert.match(await ok(world.run("sh", ["-ec", script, lab])), /Version: 1 /);
   await useLab(world, { lab: { user: { "client-certificate": "../old.crt", "client-key": "../old.key" } } });
 
-  await fails(world.fitout("releases"), /X\.509 version 1/);
+  assert.deepEqual(await json(world.fitout("releases", "--json")), []);
 });

@@ -1,3 +1,5 @@
+use fitout_identity::Kind;
+
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("Cannot read {location}: {cause}.")]
 pub struct Error {
@@ -33,6 +35,13 @@ impl Cause {
     pub(crate) fn signed_out(reason: impl Into<String>, hint: &'static str) -> Self {
         Self::SignedOut { reason: reason.into(), hint, may_prompt: false }
     }
+
+    pub(crate) fn of_identity(error: fitout_identity::Error, hint: &'static str) -> Self {
+        match error.kind {
+            Kind::Unreachable => Self::Unreachable(error.reason),
+            kind => Self::SignedOut { reason: error.reason, hint, may_prompt: kind == Kind::Program },
+        }
+    }
 }
 
 impl From<object_store::Error> for Cause {
@@ -53,7 +62,7 @@ impl From<object_store::Error> for Cause {
     }
 }
 
-pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
+fn root_cause(error: &dyn std::error::Error) -> String {
     let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
     root.to_string().lines().next().unwrap_or_default().trim_end_matches('.').into()
 }

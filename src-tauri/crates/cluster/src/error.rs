@@ -1,8 +1,9 @@
 //! Why a request failed, in the user's terms.
 
-use std::error::Error as _;
 use std::io;
 
+use fitout_identity::Kind;
+use fitout_kubeconfig::Connection;
 use kube::client::AuthError;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -29,6 +30,10 @@ pub enum Cause {
     Untrusted,
     #[error("the connection failed")]
     Network,
+    #[error("its proxy, {0}, did not get through to it")]
+    Proxy(String),
+    #[error("{0}")]
+    SignIn(Box<fitout_identity::Error>),
     #[error("it rejected the credentials")]
     Unauthorized,
     #[error("{0}")]
@@ -43,60 +48,96 @@ pub enum Cause {
     PluginFailed(String),
     #[error("it needs the file {0}, which cannot be read")]
     UnreadableFile(String),
-    #[error("its client certificate is of X.509 version 1, which Fitout cannot send")]
-    OldCertificate,
     #[error("the context's settings or credentials are not usable")]
     Settings,
 }
 
-/// Never shows a plugin's standard output, where its token would be.
-pub(crate) fn classify(error: &kube::Error, plugin: &str) -> (Cause, Option<String>) {
-    let chain: Vec<&(dyn std::error::Error + 'static)> =
-        std::iter::successors(error.source(), |&cause| cause.source()).collect();
-    if let Some(auth) = chain.iter().find_map(|cause| cause.downcast_ref::<AuthError>()) {
+type Source = dyn std::error::Error + 'static;
+
+/// An [`Error`] that does not name its cluster yet. It can travel through kube's client.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{cause}")]
+pub(crate) struct Fault {
+    pub cause: Cause,
+    pub detail: Option<String>,
+}
+
+impl Fault {
+    pub fn settings(detail: impl ToString) -> Self {
+        Self { cause: Cause::Settings, detail: Some(detail.to_string()) }
+    }
+
+    pub fn because(cause: Cause, error: &Source) -> Self {
+        Self { cause, detail: chain(error).last().map(ToString::to_string) }
+    }
+
+    pub fn at(self, context: &str, connection: &Connection) -> Error {
+        let detail = self.detail.filter(|detail| !detail.is_empty());
+        Error { context: context.into(), server: connection.server().into(), cause: self.cause, detail }
+    }
+}
+
+impl From<Cause> for Fault {
+    fn from(cause: Cause) -> Self {
+        Self { cause, detail: None }
+    }
+}
+
+impl From<fitout_identity::Error> for Fault {
+    fn from(error: fitout_identity::Error) -> Self {
+        match error.kind {
+            // Like any plugin, it is not run again unasked.
+            Kind::Program => Self { cause: Cause::PluginFailed("from its profile".into()), detail: Some(error.reason) },
+            _ => Cause::SignIn(error.into()).into(),
+        }
+    }
+}
+
+fn chain(error: &Source) -> impl Iterator<Item = &Source> {
+    std::iter::successors(Some(error), |&cause| cause.source())
+}
+
+/// Never shows an auth provider's standard output, where its token would be.
+pub(crate) fn classify(error: &kube::Error) -> Fault {
+    if let Some(auth) = chain(error).find_map(|cause| cause.downcast_ref::<AuthError>()) {
+        let failed = Cause::PluginFailed("an auth provider".into());
         return match auth {
-            AuthError::AuthExecStart(error) if error.kind() == io::ErrorKind::NotFound => {
-                (Cause::PluginMissing(plugin.into()), None)
-            }
             AuthError::AuthExecRun { out, .. } => {
-                (Cause::PluginFailed(plugin.into()), Some(String::from_utf8_lossy(&out.stderr).trim().into()))
+                Fault { cause: failed, detail: Some(String::from_utf8_lossy(&out.stderr).trim().into()) }
             }
-            AuthError::AuthExecParse(_) | AuthError::AuthExec(_) | AuthError::ExecPluginFailed => {
-                (Cause::PluginFailed(plugin.into()), None)
-            }
-            other => (Cause::Settings, Some(other.to_string())),
+            AuthError::AuthExecParse(_) | AuthError::AuthExec(_) => failed.into(),
+            other => Fault::settings(other),
         };
     }
-    let cause = match error {
+    match error {
         kube::Error::Api(status) => {
             let message = status.message.trim_end_matches(['.', '\n']).to_owned();
-            let cause = match status.code {
+            Fault::from(match status.code {
                 401 => Cause::Unauthorized,
                 403 => Cause::Forbidden(message),
                 404 => Cause::NotFound(message),
                 code if message.is_empty() => Cause::Server(format!("HTTP {code}")),
                 _ => Cause::Server(message),
-            };
-            return (cause, None);
+            })
         }
-        kube::Error::Service(_) | kube::Error::HyperError(_) | kube::Error::ReadEvents(_) => network_cause(&chain),
-        kube::Error::SerdeError(_) => return (Cause::Server("not what a Kubernetes API server sends".into()), None),
-        _ if chain.iter().any(|cause| cause.to_string().contains("UnsupportedCertVersion")) => {
-            return (Cause::OldCertificate, None);
-        }
-        _ => Cause::Settings,
-    };
-    (cause, Some(chain.last().map_or_else(|| error.to_string(), ToString::to_string)))
+        kube::Error::Service(_) | kube::Error::HyperError(_) | kube::Error::ReadEvents(_) => network_fault(error),
+        kube::Error::SerdeError(_) => Cause::Server("not what a Kubernetes API server sends".into()).into(),
+        _ => Fault::because(Cause::Settings, error),
+    }
 }
 
-fn network_cause(chain: &[&(dyn std::error::Error + 'static)]) -> Cause {
-    let says = |words: &str| chain.iter().any(|cause| cause.to_string().contains(words));
-    match chain.iter().rev().find_map(|cause| cause.downcast_ref::<io::Error>()).map(io::Error::kind) {
+pub(crate) fn network_fault(error: &Source) -> Fault {
+    if let Some(fault) = chain(error).find_map(|cause| cause.downcast_ref::<Fault>()) {
+        return fault.clone();
+    }
+    let says = |words: &str| chain(error).any(|cause| cause.to_string().contains(words));
+    let cause = match chain(error).filter_map(|cause| cause.downcast_ref::<io::Error>()).last().map(io::Error::kind) {
         _ if says("dns error") => Cause::UnknownHost,
         _ if says("invalid peer certificate") => Cause::Untrusted,
         Some(io::ErrorKind::ConnectionRefused) => Cause::Refused,
         Some(io::ErrorKind::NetworkUnreachable | io::ErrorKind::HostUnreachable) => Cause::NoRoute,
         Some(io::ErrorKind::TimedOut) => Cause::Timeout,
         _ => Cause::Network,
-    }
+    };
+    Fault::because(cause, error)
 }

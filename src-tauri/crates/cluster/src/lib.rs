@@ -1,6 +1,9 @@
 //! Talks to a Kubernetes API server. A [`Session`] is built from one context's own entries and nothing else.
 
+mod certificate;
 mod change;
+mod client;
+mod credentials;
 mod dry_run;
 mod error;
 mod events;
@@ -8,16 +11,24 @@ mod health;
 mod inspector;
 mod lease;
 mod logs;
+mod route;
 mod session;
+mod standing;
+mod trace;
 mod webhooks;
 mod workload;
 
+pub use certificate::Subject;
 pub use change::Effect;
+pub use credentials::{plugin_of, token_request};
 pub use dry_run::{Refusal, Trial};
 pub use error::{Cause, Error};
 pub use events::ClusterEvent;
 pub use health::{Health, ObjectHealth, Trouble};
 pub use inspector::{Depth, Inspector, Live, ObjectRef};
 pub use lease::{Lock, Notes};
+pub use route::is_proxy;
 pub use session::{Prompts, Session};
+pub use standing::{Nodes, User};
+pub use trace::{Obstacle, Trace, trace};
 pub use workload::{Workload, WorkloadRef};

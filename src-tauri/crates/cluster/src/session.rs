@@ -1,19 +1,20 @@
 //! A client for one context.
 
-use std::fs::File;
+use std::sync::Arc;
 use std::time::Duration;
 
 use fitout_kubeconfig::Connection;
 use k8s_openapi::api::core::v1::Namespace;
 use kube::api::ListParams;
-use kube::config::{ExecInteractiveMode, Kubeconfig};
-use kube::{Api, Client, Config};
+use kube::{Api, Client};
 use tokio::time::timeout;
 
-use crate::error::classify;
-use crate::{Cause, Error};
+use crate::certificate::ClientCertificate;
+use crate::client::{Settings, is_encrypted};
+use crate::credentials::Renewing;
+use crate::error::{Fault, classify};
+use crate::{Cause, Error, Subject};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// Long enough to sign in through a browser.
 const SIGN_IN_TIMEOUT: Duration = Duration::from_secs(180);
@@ -30,32 +31,20 @@ pub struct Session {
     client: Client,
     context: String,
     connection: Connection,
+    certificate: Option<Subject>,
 }
 
 impl Session {
-    /// Runs the context's sign-in plugin, if it has one, and contacts nothing else.
+    /// Gets the context's credentials, and does not contact its cluster.
     pub async fn open(context: &str, connection: Connection, prompts: Prompts) -> Result<Self, Error> {
-        let fail = |(cause, detail)| failure(context, &connection, cause, detail);
-        for file in connection.files_in_use() {
-            File::open(file).map_err(|cause| fail((Cause::UnreadableFile(file.into()), Some(cause.to_string()))))?;
-        }
-        let kubeconfig = serde_json::from_value::<Kubeconfig>(connection.standalone(context));
-        let kubeconfig = kubeconfig.map_err(|_| fail((Cause::Settings, Some("A field has the wrong type.".into()))))?;
-        let mut config =
-            Config::try_from(kubeconfig).map_err(|error| fail((Cause::Settings, Some(error.to_string()))))?;
-        config.connect_timeout = Some(CONNECT_TIMEOUT);
-        if let Some(exec) = config.auth_info.exec.as_mut().filter(|_| prompts == Prompts::Never) {
-            exec.interactive_mode = Some(ExecInteractiveMode::Never);
-        }
-        if config.cluster_url.scheme_str() == Some("http") {
-            // As with kubectl, credentials never travel in the clear.
-            config.auth_info = Default::default();
-        }
-        match timeout(SIGN_IN_TIMEOUT, tokio::task::spawn_blocking(|| Client::try_from(config))).await {
-            Ok(Ok(Ok(client))) => Ok(Self { client, context: context.into(), connection }),
-            Ok(Ok(Err(error))) => Err(fail(classify(&error, plugin(&connection)))),
-            _ => Err(fail((Cause::PluginFailed(plugin(&connection).into()), Some("It did not finish.".into())))),
-        }
+        let (client, certificate) =
+            connect(&connection, prompts).await.map_err(|fault| fault.at(context, &connection))?;
+        Ok(Self { client, context: context.into(), connection, certificate })
+    }
+
+    /// The client certificate that it signs in with.
+    pub fn certificate(&self) -> Option<&Subject> {
+        self.certificate.as_ref()
     }
 
     pub fn client(&self) -> Client {
@@ -77,12 +66,12 @@ impl Session {
 
     /// Awaits a request, with a time limit and an error that names this cluster.
     pub async fn ask<T>(&self, request: impl Future<Output = kube::Result<T>>) -> Result<T, Error> {
-        let (cause, detail) = match timeout(REQUEST_TIMEOUT, request).await {
+        let fault = match timeout(REQUEST_TIMEOUT, request).await {
             Ok(Ok(answer)) => return Ok(answer),
-            Ok(Err(error)) => classify(&error, plugin(&self.connection)),
-            Err(_) => (Cause::Timeout, None),
+            Ok(Err(error)) => classify(&error),
+            Err(_) => Cause::Timeout.into(),
         };
-        Err(failure(&self.context, &self.connection, cause, detail))
+        Err(fault.at(&self.context, &self.connection))
     }
 
     pub async fn version(&self) -> Result<String, Error> {
@@ -103,15 +92,21 @@ impl Session {
     }
 }
 
-fn plugin(connection: &Connection) -> &str {
-    connection.user.get("exec").and_then(|exec| exec["command"].as_str()).unwrap_or("an auth provider")
-}
-
-fn failure(context: &str, connection: &Connection, cause: Cause, detail: Option<String>) -> Error {
-    Error {
-        context: context.into(),
-        server: connection.server().into(),
-        cause,
-        detail: detail.filter(|detail| !detail.is_empty()),
+async fn connect(connection: &Connection, prompts: Prompts) -> Result<(Client, Option<Subject>), Fault> {
+    let settings = Settings::new(connection)?;
+    let mut certificate = ClientCertificate::of(&connection.user)?;
+    let mut tokens = Renewing::of(connection, prompts).filter(|_| is_encrypted(connection)).map(Arc::new);
+    let unfinished =
+        |program: &str| Fault { cause: Cause::PluginFailed(program.into()), detail: Some("It did not finish.".into()) };
+    let mut valid_until = None;
+    if let Some(plugin) = tokens.clone() {
+        let issued = timeout(SIGN_IN_TIMEOUT, plugin.current()).await.map_err(|_| unfinished(plugin.program()))??;
+        valid_until = issued.certificate.is_some().then_some(issued.until);
+        tokens.take_if(|_| issued.header.is_none());
+        certificate = issued.certificate;
     }
+    let route = settings.route(certificate.as_ref())?;
+    let client = timeout(SIGN_IN_TIMEOUT, tokio::task::spawn_blocking(move || settings.client(route, tokens))).await;
+    let client = client.ok().and_then(Result::ok).ok_or_else(|| unfinished("an auth provider"))??;
+    Ok((client.with_valid_until(valid_until), certificate.and_then(|certificate| certificate.subject())))
 }

@@ -157,10 +157,15 @@ pub fn scratch_folder_in(parent: &Path) -> io::Result<TempDir> {
 
 /// Waits for the other Fitout processes that use `folder`. The turn ends with the handle, or with the process.
 pub fn take_turn(folder: &Path) -> io::Result<File> {
-    create_private_folder(folder)?;
-    let file = File::options().create(true).append(true).read(true).open(folder.join("lock"))?;
+    let file = open_lock(folder)?;
     file.lock()?;
     Ok(file)
+}
+
+/// The file that is locked for a turn at `folder`.
+pub fn open_lock(folder: &Path) -> io::Result<File> {
+    create_private_folder(folder)?;
+    File::options().create(true).append(true).read(true).open(folder.join("lock"))
 }
 
 /// Creates a marker that says who made it, and fails if one exists. Where it can be a symlink, it appears together

@@ -28,6 +28,15 @@ pub fn fitout() -> io::Result<PathBuf> {
     Ok(if cfg!(target_os = "macos") { native.data_dir() } else { native.config_dir() }.join("fitout"))
 }
 
+/// The folder of what belongs to this computer alone, and so stays out of synced settings: tokens and the plugin.
+pub fn fitout_local() -> io::Result<PathBuf> {
+    if let Some(folder) = moved_fitout_home() {
+        return Ok(folder);
+    }
+    let native = etcetera::base_strategy::choose_native_strategy().map_err(io::Error::other)?;
+    Ok(if cfg!(windows) { native.cache_dir() } else { native.data_dir() }.join("fitout"))
+}
+
 /// The files that kubectl reads, in its order.
 pub fn kubeconfigs() -> Vec<PathBuf> {
     let list = env::var_os("KUBECONFIG").unwrap_or_default();
@@ -43,9 +52,10 @@ pub fn kubeconfigs() -> Vec<PathBuf> {
     vec![existing.unwrap_or_else(|| config(from_env("HOME").unwrap_or_else(home)))]
 }
 
-/// Where Google's libraries look for application default credentials.
+/// Where gcloud keeps its accounts, and application default credentials.
 pub fn gcloud() -> PathBuf {
-    per_os(home().join(".config"), home().join(".config"), "APPDATA").join("gcloud")
+    from_env("CLOUDSDK_CONFIG")
+        .unwrap_or_else(|| per_os(home().join(".config"), home().join(".config"), "APPDATA").join("gcloud"))
 }
 
 pub fn helm_repository_config() -> PathBuf {
@@ -88,5 +98,9 @@ pub fn absolute(path: &Path) -> PathBuf {
 
 /// The one name of an existing path, with `~` expanded, since a path typed in the window meets no shell.
 pub fn canonical(path: &Path) -> io::Result<PathBuf> {
-    dunce::canonicalize(path.strip_prefix("~").map_or_else(|_| path.into(), |rest| home().join(rest)))
+    dunce::canonicalize(expand_home(path))
+}
+
+pub fn expand_home(path: &Path) -> PathBuf {
+    path.strip_prefix("~").map_or_else(|_| path.into(), |rest| home().join(rest))
 }

@@ -1,9 +1,12 @@
 //! What differs by operating system. No other library crate asks which one it runs on.
 
 pub mod autostart;
+pub mod environment;
 pub mod files;
 pub mod folders;
 pub mod held;
+pub mod keychain;
+pub mod plugin;
 pub mod process;
 pub mod shell;
 pub mod terminal;

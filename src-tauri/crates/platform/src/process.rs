@@ -1,15 +1,15 @@
 //! Child processes.
 
 use std::ffi::OsStr;
-use std::io;
 use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
+use std::{env, io};
 
 use tokio::process::{Child, Command};
 
 /// A command with no console window and no input. It has its own process group, so Ctrl-C reaches only Fitout.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
-    let mut command = Command::new(program);
+    let mut command = outside_bundle(program);
     command.stdin(Stdio::null());
     #[cfg(unix)]
     command.process_group(0);
@@ -19,6 +19,43 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
         command.creation_flags(CREATE_NO_WINDOW);
     }
     command
+}
+
+/// An AppImage points variables at its own libraries, which breaks Python tools such as `az` and `gcloud`.
+fn outside_bundle(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    let Some(bundle) = env::var_os("APPDIR").filter(|_| env::var_os("APPIMAGE").is_some()) else { return command };
+    for name in ["LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "PERLLIB"] {
+        let list = env::var_os(name).unwrap_or_default();
+        let own = env::split_paths(&list).filter(|path| !path.starts_with(&bundle) && !path.as_os_str().is_empty());
+        match env::join_paths(own) {
+            Ok(own) if !own.is_empty() => command.env(name, own),
+            _ => command.env_remove(name),
+        };
+    }
+    command
+}
+
+/// A program that gives credentials, and ends with whatever waits for it. With a terminal it may prompt there;
+/// without, what it says is captured.
+pub fn helper(program: impl AsRef<OsStr>, has_terminal: bool) -> Command {
+    let mut helper = if has_terminal { outside_bundle(program) } else { command(program) };
+    helper.stderr(if has_terminal { Stdio::inherit() } else { Stdio::piped() }).kill_on_drop(true);
+    helper
+}
+
+/// A [`helper`] from a line for the system's shell, which the user's own settings hold.
+pub fn helper_line(line: &str, has_terminal: bool) -> Command {
+    let mut shell = helper(if cfg!(windows) { "cmd.exe" } else { "/bin/sh" }, has_terminal);
+    #[cfg(windows)]
+    shell.raw_arg(format!("/S /C \"{line}\""));
+    #[cfg(not(windows))]
+    shell.args(["-c", line]);
+    shell
+}
+
+pub fn open_in_browser(url: &str) -> io::Result<()> {
+    open::that_detached(url)
 }
 
 /// Asks a child to stop, as Ctrl-C would. On Windows, where a child without a console hears none, it is ended.
@@ -90,7 +127,7 @@ pub fn find_on_path(name: &str) -> Option<PathBuf> {
 
 /// A program installed beside this one.
 pub fn find_beside(name: &str) -> Option<PathBuf> {
-    let program = std::env::current_exe().ok()?.with_file_name(format!("{name}{}", std::env::consts::EXE_SUFFIX));
+    let program = env::current_exe().ok()?.with_file_name(format!("{name}{}", env::consts::EXE_SUFFIX));
     program.is_file().then_some(program)
 }
 

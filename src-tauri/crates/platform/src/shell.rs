@@ -44,7 +44,7 @@ pub fn with_kubeconfig(list: &OsStr, scratch: &Path) -> io::Result<Command> {
     Ok(shell)
 }
 
-fn users_shell() -> PathBuf {
+pub(crate) fn users_shell() -> PathBuf {
     let named = env::var_os("SHELL").map(PathBuf::from).filter(|shell| shell.is_file());
     named.unwrap_or_else(|| match cfg!(windows) {
         true => process::find_on_path("pwsh").unwrap_or_else(|| "powershell".into()),

@@ -6,7 +6,7 @@ use super::ProblemCode::{Forbidden, Kubeconfig, NotFound, Unauthorized, Unreacha
 impl From<fitout_cluster::Error> for Problem {
     fn from(error: fitout_cluster::Error) -> Self {
         use fitout_cluster::Cause;
-        let (code, hint) = match error.cause {
+        let (code, hint) = match &error.cause {
             Cause::UnknownHost => {
                 (Unreachable, "The cluster may have been destroyed, or be private and need your VPN.")
             }
@@ -18,6 +18,13 @@ impl From<fitout_cluster::Error> for Problem {
                 Unreachable,
                 "If the cluster was re-created, connect to it again. Otherwise check for a proxy in between.",
             ),
+            Cause::Proxy(_) => {
+                (Unreachable, "Check that the proxy or tunnel is running, and that it may reach the cluster.")
+            }
+            Cause::SignIn(cause) => (
+                if cause.kind == fitout_identity::Kind::Unreachable { Unreachable } else { Unauthorized },
+                cause.hint.as_deref().unwrap_or("The connection check, or `fitout doctor`, says more."),
+            ),
             Cause::Server(_) => (Unreachable, "Try again in a moment."),
             Cause::Unauthorized => (Unauthorized, "Sign in again, with an identity that the cluster knows."),
             Cause::PluginMissing(_) => (Unauthorized, "Install it, or put it on PATH."),
@@ -27,7 +34,6 @@ impl From<fitout_cluster::Error> for Problem {
             }
             Cause::NotFound(_) => (NotFound, "Check the context's server address."),
             Cause::UnreadableFile(_) => (Kubeconfig, "Put the file back, or correct its path in the kubeconfig."),
-            Cause::OldCertificate => (Kubeconfig, "Have the certificate issued again as version 3, or use a token."),
             Cause::Settings => {
                 (Kubeconfig, "Check the context's certificates and keys, or connect to the cluster again.")
             }

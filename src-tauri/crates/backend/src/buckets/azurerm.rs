@@ -1,11 +1,10 @@
 //! The `azurerm` backend.
 
-use std::time::{Duration, SystemTime};
-
 use base64::prelude::{BASE64_STANDARD, Engine};
-use fitout_platform::process;
+use fitout_identity::azure::{self, Caller, ENVIRONMENTS, Environment, Method, Principal, Proof};
 use object_store::azure::{AzureConfigKey, MicrosoftAzureBuilder};
 use object_store::{Attribute, Attributes, ObjectStore};
+use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -14,14 +13,7 @@ use crate::Cause;
 use crate::settings::{Settings, endpoint};
 
 const SIGN_IN: &str = "Run `az login`, or set ARM_ACCESS_KEY.";
-/// The `environment` setting, with its storage and sign-in domains.
-const ENVIRONMENTS: [[&str; 3]; 3] = [
-    ["public", "core.windows.net", "login.microsoftonline.com"],
-    ["usgovernment", "core.usgovcloudapi.net", "login.microsoftonline.us"],
-    ["china", "core.chinacloudapi.cn", "login.chinacloudapi.cn"],
-];
-/// The Azure CLI hands out a token until it has five minutes left.
-const CLI_TOKEN_LIFE: Duration = Duration::from_secs(5 * 60);
+const STORAGE: &str = "https://storage.azure.com";
 
 pub const CLOUD: Cloud = Cloud {
     kind: "azurerm",
@@ -48,7 +40,7 @@ fn from_address(url: &Url, path: &str) -> Option<Value> {
         ("az", account) => (account, None),
         ("https", host) => ENVIRONMENTS
             .iter()
-            .find_map(|[name, domain, _]| Some((host.strip_suffix(domain)?.strip_suffix(".blob.")?, Some(name))))?,
+            .find_map(|cloud| Some((host.strip_suffix(cloud.storage)?.strip_suffix(".blob.")?, Some(cloud.name))))?,
         _ => return None,
     };
     let (container, key) = path.split_once('/').filter(|_| url.query().is_none())?;
@@ -59,7 +51,7 @@ enum SignIn {
     AccessKey(String),
     Sas(String),
     ServicePrincipal([String; 3]),
-    CliToken,
+    UserToken,
     /// Terraform's default: the signed-in user looks the account's key up.
     CliKey,
     ManagedIdentity,
@@ -89,7 +81,7 @@ fn sign_in(settings: Settings) -> SignIn {
         {
             SignIn::OnlyInTerraform
         }
-        _ if uses_entra => SignIn::CliToken,
+        _ if uses_entra => SignIn::UserToken,
         _ => SignIn::CliKey,
     }
 }
@@ -99,9 +91,10 @@ async fn connect(settings: Settings<'_>) -> Result<Connection, Cause> {
     if !account.chars().all(|c| c.is_ascii_alphanumeric()) {
         return Err(Cause::Settings(format!("“{account}” is not the name of a storage account")));
     }
-    let named = setting(settings, "environment").unwrap_or_default();
-    let [_, domain, authority] = ENVIRONMENTS.into_iter().find(|[name, ..]| *name == named).unwrap_or(ENVIRONMENTS[0]);
-    let url = std::env::var("AZURE_STORAGE_ENDPOINT").unwrap_or_else(|_| format!("{account}.blob.{domain}"));
+    let failed = |error| Cause::of_identity(error, SIGN_IN);
+    let cloud = Environment::named(setting(settings, "environment").as_deref());
+    let cloud = cloud.map_err(|error| Cause::Settings(error.reason))?;
+    let url = std::env::var("AZURE_STORAGE_ENDPOINT").unwrap_or_else(|_| format!("{account}.blob.{}", cloud.storage));
     let builder = MicrosoftAzureBuilder::new()
         .with_client_options(client_options())
         .with_retry(retry())
@@ -110,61 +103,41 @@ async fn connect(settings: Settings<'_>) -> Result<Connection, Cause> {
         .with_container_name(settings.require("container_name")?);
 
     // Each names its credential, so that the library never falls back on instance metadata.
-    let (builder, expiry) = match sign_in(settings) {
-        SignIn::AccessKey(key) => (builder.with_access_key(key), None),
-        SignIn::Sas(token) => (builder.with_config(AzureConfigKey::SasKey, token), None),
-        SignIn::ServicePrincipal([id, secret, tenant]) => (
-            builder.with_client_secret_authorization(id, secret, tenant).with_authority_host(endpoint(authority)),
-            None,
-        ),
-        SignIn::CliToken => {
-            let token = az(
-                settings,
-                "account get-access-token --resource=https://storage.azure.com/ --query=accessToken",
-                &[("--tenant", "tenant_id")],
-            )
-            .await?;
-            (builder.with_bearer_token_authorization(token), Some(SystemTime::now() + CLI_TOKEN_LIFE))
+    let caller = match sign_in(settings) {
+        SignIn::AccessKey(key) => return Ok(Connection::new(builder.with_access_key(key).build()?, None)),
+        SignIn::Sas(token) => {
+            return Ok(Connection::new(builder.with_config(AzureConfigKey::SasKey, token).build()?, None));
         }
         SignIn::CliKey => {
+            let [group, subscription] = ["resource_group_name", "subscription_id"].map(|name| setting(settings, name));
             let flags = [
-                ("--account-name", "storage_account_name"),
-                ("--resource-group", "resource_group_name"),
-                ("--subscription", "subscription_id"),
+                ("--account-name", Some(account.as_str())),
+                ("--resource-group", group.as_deref()),
+                ("--subscription", subscription.as_deref()),
             ];
-            (builder.with_access_key(az(settings, "storage account keys list --query=[0].value", &flags).await?), None)
+            let words = ["storage", "account", "keys", "list", "--query=[0].value", "--output=tsv"];
+            let key = azure::az(&words, &flags).await.map_err(failed)?;
+            return Ok(Connection::new(builder.with_access_key(key).build()?, None));
+        }
+        SignIn::ServicePrincipal([client, secret, tenant]) => {
+            Caller::principal(Principal { authority: cloud.authority(), tenant, client, proof: Proof::Secret(secret) })
+        }
+        SignIn::UserToken => {
+            let user = azure::Identity {
+                login: Some(if azure::has_az() { Method::Az } else { Method::Browser }),
+                tenant_id: setting(settings, "tenant_id"),
+                environment: Some(cloud.name.into()),
+                ..Default::default()
+            };
+            user.caller().map_err(failed)?
         }
         SignIn::ManagedIdentity | SignIn::OnlyInTerraform => {
             return Err(Cause::signed_out("it signs in through instance metadata, which Fitout never asks", SIGN_IN));
         }
     };
-    Ok(Connection::new(builder.build()?, expiry))
-}
-
-/// `flags` pairs each flag with the setting that fills it.
-async fn az(settings: Settings<'_>, words: &str, flags: &[(&str, &str)]) -> Result<String, Cause> {
-    let mut az = process::command(
-        process::find_on_path("az").ok_or_else(|| Cause::signed_out("there are no Azure credentials", SIGN_IN))?,
-    );
-    az.args(words.split(' ')).args(["--output=tsv", "--only-show-errors"]).kill_on_drop(true);
-    for (flag, value) in flags.iter().filter_map(|(flag, name)| Some((flag, setting(settings, name)?))) {
-        // The Azure CLI reads a file for a value that begins with @.
-        if !value.chars().all(|c| c.is_alphanumeric() || "-_.()".contains(c)) {
-            return Err(Cause::Settings(format!("“{value}” is not a valid {}", &flag[2..])));
-        }
-        az.arg(format!("{flag}={value}"));
-    }
-    let output =
-        az.output().await.map_err(|cause| Cause::signed_out(format!("az does not start ({cause})"), SIGN_IN))?;
-    let [answer, complaint] = [&output.stdout, &output.stderr]
-        .map(|bytes| String::from_utf8_lossy(bytes).lines().next().unwrap_or_default().to_owned());
-    match output.status.success() && !answer.is_empty() {
-        true => Ok(answer),
-        false => Err(Cause::signed_out(
-            format!("az says: {}", complaint.trim_start_matches("ERROR: ").trim_end_matches('.')),
-            SIGN_IN,
-        )),
-    }
+    let token = caller.token(STORAGE).await.map_err(failed)?;
+    let builder = builder.with_bearer_token_authorization(token.secret.expose_secret());
+    Ok(Connection::new(builder.build()?, Some(token.until.into())))
 }
 
 /// The default workspace is at `KEY`, and the others at `KEYenv:NAME`.

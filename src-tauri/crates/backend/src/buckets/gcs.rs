@@ -1,11 +1,12 @@
 //! The `gcs` backend.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use fitout_platform::{files, folders};
+use fitout_identity::google::{Caller, Credentials};
 use object_store::gcp::{GcpCredential, GoogleCloudStorageBuilder};
 use object_store::{ObjectStore, StaticCredentialProvider};
+use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -24,7 +25,7 @@ pub const CLOUD: Cloud = Cloud {
         format!("{}/{workspace}.tfstate", settings.get("prefix", &[]).unwrap_or_default().trim_end_matches('/'))
     },
     needs_terraform,
-    connect: |settings, folder| Box::pin(async move { connect(settings, folder) }),
+    connect: |settings, folder| Box::pin(connect(settings, folder)),
     list: |settings, store| Box::pin(list(settings, store)),
     lock_in_attributes: |_| None,
 };
@@ -37,51 +38,33 @@ fn from_address(url: &Url, path: &str) -> Option<Value> {
     (url.scheme() == "gs" && url.query().is_none()).then_some(settings)
 }
 
-enum Credentials {
-    Token(String),
-    Json(String),
-    File(PathBuf),
+/// Terraform's order, less the instance-metadata server.
+fn credentials(settings: Settings, folder: &Path) -> fitout_identity::Result<Credentials> {
+    if let Some(token) = settings.get("access_token", &["GOOGLE_OAUTH_ACCESS_TOKEN"]) {
+        return Ok(Credentials::Token(token));
+    }
+    let variables = ["GOOGLE_BACKEND_CREDENTIALS", "GOOGLE_CREDENTIALS", "GOOGLE_APPLICATION_CREDENTIALS"];
+    let named = settings.get("credentials", &variables);
+    named.map_or_else(Credentials::application_default, |named| Credentials::named(&named, folder))
 }
 
-/// Terraform's order, less the instance-metadata server.
-fn credentials(settings: Settings, folder: &Path) -> Option<Credentials> {
-    if let Some(token) = settings.get("access_token", &["GOOGLE_OAUTH_ACCESS_TOKEN"]) {
-        return Some(Credentials::Token(token));
-    }
-    match settings
-        .get("credentials", &["GOOGLE_BACKEND_CREDENTIALS", "GOOGLE_CREDENTIALS", "GOOGLE_APPLICATION_CREDENTIALS"])
-    {
-        Some(json) if json.trim_start().starts_with('{') => Some(Credentials::Json(json)),
-        Some(path) => Some(Credentials::File(
-            folders::canonical(Path::new(&path)).ok().filter(|_| path.starts_with('~')).unwrap_or(folder.join(path)),
-        )),
-        None => Some(folders::gcloud().join("application_default_credentials.json"))
-            .filter(|file| file.exists())
-            .map(Credentials::File),
-    }
+fn impersonated(settings: Settings) -> Option<String> {
+    let variables = ["GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"];
+    let account = settings.get("impersonate_service_account", &variables)?;
+    let delegates = settings.0["impersonate_service_account_delegates"].as_array().into_iter().flatten();
+    Some(delegates.filter_map(Value::as_str).chain([account.as_str()]).collect::<Vec<_>>().join(","))
 }
 
 fn needs_terraform(settings: Settings) -> bool {
-    let kind =
-        |json: &str| serde_json::from_str::<Value>(json).ok().and_then(|json| json["type"].as_str().map(String::from));
-    let is_unusual = match credentials(settings, Path::new("")) {
-        None => return false,
-        Some(Credentials::Token(_)) => false,
-        Some(Credentials::Json(json)) => kind(&json).is_some_and(|kind| kind != "service_account"),
-        Some(Credentials::File(path)) => files::read_text(&path, 1)
-            .ok()
-            .and_then(|json| kind(&json))
-            .is_some_and(|kind| kind != "service_account" && kind != "authorized_user"),
-    };
-    let impersonated = ["GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"];
-    is_unusual
-        || settings
-            .get("impersonate_service_account", &impersonated)
-            .or(settings.get("encryption_key", &["GOOGLE_ENCRYPTION_KEY"]))
-            .is_some()
+    let is_encrypted = settings.get("encryption_key", &["GOOGLE_ENCRYPTION_KEY"]).is_some();
+    match credentials(settings, Path::new("")) {
+        Ok(found) => is_encrypted || !found.is_supported(),
+        // With no credentials at all, Terraform would ask instance metadata.
+        Err(error) => is_encrypted && !error.is_cured_by_login(),
+    }
 }
 
-fn connect(settings: Settings, folder: &Path) -> Result<Connection, Cause> {
+async fn connect(settings: Settings<'_>, folder: &Path) -> Result<Connection, Cause> {
     let mut builder = GoogleCloudStorageBuilder::new()
         .with_client_options(client_options())
         .with_retry(retry())
@@ -92,22 +75,13 @@ fn connect(settings: Settings, folder: &Path) -> Result<Connection, Cause> {
         // It names the JSON API, and the XML API is at the same host's root.
         builder = builder.with_base_url(endpoint(&url).trim_end_matches("/storage/v1"));
     }
-    let builder = match credentials(settings, folder)
-        .ok_or_else(|| Cause::signed_out("there are no Google credentials", SIGN_IN))?
-    {
-        Credentials::Token(bearer) => {
-            builder.with_credentials(Arc::new(StaticCredentialProvider::new(GcpCredential { bearer })))
-        }
-        Credentials::Json(json) => builder.with_service_account_key(json),
-        Credentials::File(path) if path.is_file() => builder.with_application_credentials(path.to_string_lossy()),
-        Credentials::File(_) => {
-            return Err(Cause::signed_out("the file named as its Google credentials does not exist", SIGN_IN));
-        }
+    let token = async {
+        Caller { credentials: credentials(settings, folder)?, impersonate: impersonated(settings) }.token().await
     };
-    Ok(Connection::new(
-        builder.build().map_err(|_| Cause::signed_out("the Google credentials are not valid", SIGN_IN))?,
-        None,
-    ))
+    let token = token.await.map_err(|error| Cause::of_identity(error, SIGN_IN))?;
+    let credential = GcpCredential { bearer: token.secret.expose_secret().into() };
+    let builder = builder.with_credentials(Arc::new(StaticCredentialProvider::new(credential)));
+    Ok(Connection::new(builder.build()?, Some(token.until.into())))
 }
 
 /// Each workspace is at `PREFIX/NAME.tfstate`, with its lock at `PREFIX/NAME.tflock`.

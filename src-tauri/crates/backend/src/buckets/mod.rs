@@ -49,12 +49,10 @@ pub struct Connection {
 }
 
 impl Connection {
+    /// `expiry` is when to stop using its credentials.
     fn new(store: impl ObjectStore, expiry: Option<SystemTime>) -> Self {
         let usual = SystemTime::now() + RECONNECT_AFTER;
-        Self {
-            store: Box::new(store),
-            valid_until: expiry.map_or(usual, |expiry| usual.min(expiry - Duration::from_secs(60))),
-        }
+        Self { store: Box::new(store), valid_until: expiry.map_or(usual, |expiry| usual.min(expiry)) }
     }
 }
 

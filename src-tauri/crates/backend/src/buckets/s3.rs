@@ -1,21 +1,10 @@
 //! The `s3` backend.
 
 use std::collections::HashSet;
-use std::error::Error;
 use std::path::Path;
 
-use aws_config::environment::{EnvironmentVariableCredentialsProvider, EnvironmentVariableRegionProvider};
-use aws_config::meta::credentials::CredentialsProviderChain;
-use aws_config::meta::region::RegionProviderChain;
-use aws_config::profile::{ProfileFileCredentialsProvider, ProfileFileRegionProvider};
-use aws_config::provider_config::ProviderConfig;
-use aws_config::sts::AssumeRoleProvider;
-use aws_config::web_identity_token::WebIdentityTokenCredentialsProvider;
-use aws_config::{Region, SdkConfig};
-use aws_credential_types::Credentials;
-use aws_credential_types::credential_fn::provide_credentials_fn;
-use aws_credential_types::provider::ProvideCredentials;
-use aws_credential_types::provider::error::CredentialsError;
+use fitout_identity::Attendant;
+use fitout_identity::aws::{self, Chain, Credentials};
 use futures::TryStreamExt;
 use object_store::aws::AmazonS3Builder;
 use object_store::{Certificate, ClientOptions, ObjectStore, ObjectStoreExt};
@@ -24,10 +13,10 @@ use url::Url;
 
 use super::{Cloud, Connection, Workspace, client_options, key, retry};
 use crate::Cause;
-use crate::error::root_cause;
 use crate::settings::{Settings, endpoint};
 
-const SIGN_IN: &str = "Run `aws sso login`, or set up the profile or keys that Terraform uses.";
+const SIGN_IN: &str =
+    "Run `aws sso login` or `fitout login eks --profile NAME`, or set up the profile or keys that Terraform uses.";
 const ONLY_IN_TERRAFORM: [&str; 11] = [
     "assume_role_with_web_identity",
     "assume_role/tags",
@@ -64,32 +53,16 @@ fn from_address(url: &Url, path: &str) -> Option<Value> {
 }
 
 async fn connect(settings: Settings<'_>, folder: &Path) -> Result<Connection, Cause> {
-    let profile = settings.get("profile", &[]);
-    let in_profile =
-        profile.iter().fold(ProfileFileRegionProvider::builder(), |builder, name| builder.profile_name(name)).build();
-    let regions = RegionProviderChain::first_try(settings.get("region", &[]).map(Region::new));
-    let region = regions.or_else(EnvironmentVariableRegionProvider::new()).or_else(in_profile).region().await;
-    let region = region
-        .ok_or_else(|| Cause::Settings("no region is set for it, as ?region=eu-west-1 or AWS_REGION would".into()))?;
-
-    let own = own_credentials(settings, profile.as_deref(), &region).await.map_err(signed_out)?;
-    // Giving the loader a region and credentials keeps it from looking for either in instance metadata.
-    let loader = profile.iter().fold(aws_config::from_env(), |loader, name| loader.profile_name(name));
-    let shared = loader.region(region.clone()).credentials_provider(own.clone()).load().await;
-    let credentials = with_role(settings, &shared, own).await.map_err(signed_out)?;
+    let chain = chain(settings)?;
+    let credentials =
+        chain.credentials(Attendant::default()).await.map_err(|error| Cause::of_identity(error, SIGN_IN))?;
+    let (region, shared) = (chain.region(), chain.sdk(credentials.clone()).await);
 
     let custom = settings
         .get("endpoints/s3", &[])
         .or_else(|| settings.get("endpoint", &["AWS_ENDPOINT_URL_S3", "AWS_S3_ENDPOINT"]));
-    let domain = if region.as_ref().starts_with("cn-") {
-        ".com.cn"
-    } else if region.as_ref().starts_with("eusc-") {
-        ".eu"
-    } else {
-        ".com"
-    };
-    let url =
-        custom.or(shared.endpoint_url().map(Into::into)).unwrap_or_else(|| format!("s3.{region}.amazonaws{domain}"));
+    let url = custom.or(shared.endpoint_url().map(Into::into));
+    let url = url.unwrap_or_else(|| format!("s3.{region}.{}", aws::domain(region)));
     let (url, bucket) = (endpoint(&url), settings.require("bucket")?);
     let has_domain = Url::parse(&url).is_ok_and(|url| url.domain().is_some_and(|domain| domain.contains('.')));
     let is_hosted = has_domain && !bucket.contains('.') && !settings.has_any(&["use_path_style", "force_path_style"]);
@@ -102,7 +75,7 @@ async fn connect(settings: Settings<'_>, folder: &Path) -> Result<Connection, Ca
         .with_endpoint(if is_hosted { url.replacen("://", &format!("://{bucket}."), 1) } else { url })
         .with_virtual_hosted_style_request(is_hosted)
         .with_bucket_name(bucket)
-        .with_region(region.to_string())
+        .with_region(region)
         .with_access_key_id(credentials.access_key_id())
         .with_secret_access_key(credentials.secret_access_key());
     if let Some(token) = credentials.session_token() {
@@ -121,62 +94,28 @@ fn authorities(settings: Settings, folder: &Path) -> Result<Vec<Certificate>, Ca
     bundle.ok_or_else(|| Cause::Settings(format!("its CA bundle, {file}, cannot be read")))
 }
 
-/// Terraform's order, less the container and instance-metadata addresses. A profile in the backend beats the environment.
-async fn own_credentials(
-    settings: Settings<'_>,
-    profile: Option<&str>,
-    region: &Region,
-) -> Result<Credentials, CredentialsError> {
-    if let Some((id, secret)) = settings.get("access_key", &[]).zip(settings.get("secret_key", &[])) {
-        return Ok(Credentials::new(id, secret, settings.get("token", &[]), None, "backend"));
-    }
-    let config = ProviderConfig::without_region().with_region(Some(region.clone()));
-    let never = || {
-        provide_credentials_fn(|| async {
-            Err(CredentialsError::invalid_configuration("the profile uses instance metadata, which Fitout never asks"))
-        })
-    };
-    let profiles = ProfileFileCredentialsProvider::builder()
-        .configure(&config)
-        .with_custom_provider("Ec2InstanceMetadata", never())
-        .with_custom_provider("EcsContainer", never());
-    if let Some(name) = profile {
-        return profiles.profile_name(name).build().provide_credentials().await;
-    }
-    CredentialsProviderChain::first_try("environment", EnvironmentVariableCredentialsProvider::new())
-        .or_else("web identity", WebIdentityTokenCredentialsProvider::builder().configure(&config).build())
-        .or_else("profile", profiles.build())
-        .provide_credentials()
-        .await
-}
-
-async fn with_role(
-    settings: Settings<'_>,
-    shared: &SdkConfig,
-    own: Credentials,
-) -> Result<Credentials, CredentialsError> {
+/// The backend's keys come first, and its profile beats the environment.
+fn chain(settings: Settings) -> Result<Chain, Cause> {
     // Before Terraform 1.6 these stood at the top level.
-    let setting = |name: &str| settings.get(&format!("assume_role/{name}"), &[]).or_else(|| settings.get(name, &[]));
-    let Some(role) = setting("role_arn") else { return Ok(own) };
-    let mut config = shared.to_builder();
-    if let Some(url) = settings.get("endpoints/sts", &[]).or_else(|| settings.get("sts_endpoint", &[])) {
-        config = config.endpoint_url(endpoint(&url));
-    }
-    let builder =
-        AssumeRoleProvider::builder(role).session_name(setting("session_name").unwrap_or_else(|| "fitout".into()));
-    let builder = setting("external_id").into_iter().fold(builder, |builder, id| builder.external_id(id));
-    builder.configure(&config.build()).build_from_provider(own).await.provide_credentials().await
-}
-
-fn signed_out(error: CredentialsError) -> Cause {
-    let chain = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-    let may_prompt = chain.map(ToString::to_string).any(|words| words.contains("external process"));
-    let reason = match error {
-        CredentialsError::CredentialsNotLoaded(_) => "there are no AWS credentials".into(),
-        _ if may_prompt => "the profile's credential_process failed".into(),
-        error => format!("signing in to AWS failed ({})", root_cause(&error)),
+    let role = |name: &str| settings.get(&format!("assume_role/{name}"), &[]).or_else(|| settings.get(name, &[]));
+    let identity = aws::Identity {
+        region: settings.get("region", &[]),
+        profile: settings.get("profile", &[]),
+        role_arn: role("role_arn"),
+        external_id: role("external_id"),
     };
-    Cause::SignedOut { reason, hint: SIGN_IN, may_prompt }
+    let keys = settings.get("access_key", &[]).zip(settings.get("secret_key", &[]));
+    let keys = keys.map(|(id, secret)| Credentials::new(id, secret, settings.get("token", &[]), None, "backend"));
+    let chain = identity.chain_from(keys).map_err(|error| match error == aws::no_region() {
+        true => Cause::Settings("no region is set for it, as ?region=eu-west-1 or AWS_REGION would".into()),
+        false => Cause::of_identity(error, SIGN_IN),
+    })?;
+    let sts = settings.get("endpoints/sts", &[]).or_else(|| settings.get("sts_endpoint", &[]));
+    // Only the backend's own role is assumed at the STS that it names.
+    Ok(match identity.role_arn {
+        Some(_) => chain.ending_at(sts.map(|url| endpoint(&url)), role("session_name")),
+        None => chain,
+    })
 }
 
 fn workspace_prefix(settings: Settings<'_>) -> &str {

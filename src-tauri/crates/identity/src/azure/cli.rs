@@ -1,0 +1,113 @@
+//! The Azure CLI's sign-in. Its list of accounts is read from its own file, since running it takes a second.
+
+use fitout_platform::{folders, process};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{Attendant, Error, Kind, Result, Token, in_seconds, program, read_optional, text, variable};
+
+/// The least that az promises, where a version before 2.54 gives only a local time.
+const SHORTEST_LIFE_SECONDS: i64 = 5 * 60;
+
+/// One subscription that az is signed in to.
+#[derive(Clone, Serialize)]
+pub struct Account {
+    pub user: String,
+    pub tenant: String,
+    pub subscription: String,
+    pub is_active: bool,
+}
+
+pub fn accounts() -> Vec<Account> {
+    let folder = variable(&["AZURE_CONFIG_DIR"]).map_or_else(|| folders::home().join(".azure"), Into::into);
+    let json = read_optional(&folder.join("azureProfile.json")).ok().flatten().unwrap_or_default();
+    let profile: Value = serde_json::from_str(&json).unwrap_or_default();
+    let account = |entry: &Value| {
+        Some(Account {
+            user: text(&entry["user"], "name")?.into(),
+            tenant: text(entry, "tenantId")?.into(),
+            subscription: text(entry, "id")?.into(),
+            is_active: entry["isDefault"] == true,
+        })
+    };
+    let mut accounts: Vec<_> = profile["subscriptions"].as_array().into_iter().flatten().filter_map(account).collect();
+    accounts.sort_by_key(|account| !account.is_active);
+    accounts
+}
+
+pub fn has_az() -> bool {
+    process::find_on_path("az").is_some()
+}
+
+fn command(has_terminal: bool) -> Result<tokio::process::Command> {
+    program::named("az", has_terminal).ok_or_else(|| {
+        Error::new(Kind::Settings, "the Azure CLI, az, is not on PATH")
+            .hint("Install it, or connect again with another identity.")
+    })
+}
+
+/// Runs az with fixed `words`, and those of the `flags` that have a value.
+pub async fn az(words: &[&str], flags: &[(&str, Option<&str>)]) -> Result<String> {
+    let mut az = command(false)?;
+    az.args(words).arg("--only-show-errors");
+    for (flag, value) in flags.iter().filter_map(|(flag, value)| Some((flag, (*value)?))) {
+        az.args([flag, program::plain(&flag[2..], value)?]);
+    }
+    let signed_out = |error: Error| match ["az login", "AADSTS"].iter().any(|sign| error.reason.contains(sign)) {
+        true => Error { kind: Kind::SignedOut, ..error },
+        false => Error { kind: Kind::Refused, ..error },
+    };
+    program::run("az", &mut az).await.map_err(signed_out)
+}
+
+pub async fn login(tenant: Option<&str>, attendant: Attendant<'_>) -> Result<()> {
+    let mut az = command(attendant.has_terminal)?;
+    // Otherwise it asks which subscription to make active.
+    az.args(["login", "--output", "none"]).env("AZURE_CORE_LOGIN_EXPERIENCE_V2", "off");
+    if let Some(tenant) = tenant {
+        az.args(["--tenant", program::plain("tenant id", tenant)?]);
+    }
+    program::run("az", &mut az).await.map(drop)
+}
+
+#[derive(Serialize)]
+pub struct SignIn {
+    tenant: Option<String>,
+    user: Option<String>,
+    /// The only way to have az act as a user who is not the active one.
+    #[serde(skip)]
+    subscription: Option<String>,
+}
+
+impl SignIn {
+    pub fn find(tenant: Option<String>, user: Option<&str>) -> Result<Self> {
+        let accounts = accounts();
+        let active = accounts.first().filter(|account| account.is_active);
+        if user.is_none_or(|user| active.is_some_and(|active| active.user.eq_ignore_ascii_case(user))) {
+            let tenant = tenant.or(active.map(|active| active.tenant.clone()));
+            return Ok(Self { tenant, user: active.map(|active| active.user.clone()), subscription: None });
+        }
+        let user = user.unwrap_or_default();
+        let fits = |account: &Account| {
+            account.user.eq_ignore_ascii_case(user) && tenant.as_ref().is_none_or(|tenant| *tenant == account.tenant)
+        };
+        let signed_out = || Error::new(Kind::SignedOut, format!("az is not signed in as {user}"));
+        let Account { user, tenant, subscription, .. } = accounts.into_iter().find(fits).ok_or_else(signed_out)?;
+        Ok(Self { tenant: Some(tenant), user: Some(user), subscription: Some(subscription) })
+    }
+
+    pub async fn token(&self, resource: &str) -> Result<Token> {
+        if !resource.starts_with("https://") {
+            program::plain("server id", resource.trim_start_matches("api://"))?;
+        }
+        // az takes one of the two, and not both.
+        let tenant = self.tenant.as_deref().filter(|_| self.subscription.is_none());
+        let flags = [("--subscription", self.subscription.as_deref()), ("--tenant", tenant)];
+        let json = az(&["account", "get-access-token", "--output", "json", "--resource", resource], &flags).await?;
+        let json: Value = serde_json::from_str(&json).unwrap_or_default();
+        let secret = text(&json, "accessToken").ok_or_else(|| Error::new(Kind::Refused, "az printed no token"))?;
+        let expiry = json["expires_on"].as_i64().and_then(|second| Timestamp::from_second(second).ok());
+        Ok(Token::expiring(secret, expiry.unwrap_or_else(|| in_seconds(SHORTEST_LIFE_SECONDS))))
+    }
+}
