@@ -67,6 +67,8 @@ outdated: Array<string>,
  */
 problems: Array<Problem>, };
 
+export type Check = "chart" | "admission" | "permissions" | "apis" | "crds" | "ownership" | "classes" | "workload";
+
 /**
  * An entry that cannot work or adds nothing.
  */
@@ -125,12 +127,36 @@ problems: Array<Problem>,
  */
 undo: string | null, returnOffer: ReturnOffer | null, };
 
+/**
+ * Values are JSON with secrets masked, and null where there is none.
+ */
+export type DefaultChange = { path: string, effect: Effect, before: string | null, after: string | null, yours: string | null, };
+
+/**
+ * In order of interest.
+ */
+export type Effect = "orphaned" | "overridden" | "applies";
+
 export type EntryKind = "context" | "cluster" | "user";
 
 /**
  * Emitted to the window as the Tauri event `fitout`. Each says what went stale.
  */
 export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "installs" } | { "type": "preferences" } | { "type": "visibility", visible: boolean, } | { "type": "show", place: Place, };
+
+export type Finding = { check: Check,
+/**
+ * The install is sure to fail.
+ */
+blocks: boolean, message: string,
+/**
+ * What to do about it; may be empty.
+ */
+hint: string,
+/**
+ * The whole of what the message cuts short; may be empty.
+ */
+detail: string, remedy: Remedy | null, };
 
 export type FoundChart = { name: string, version: string,
 /**
@@ -218,7 +244,11 @@ export type InstallRequest = { context: string, namespace: string, name: string,
 /**
  * The whole set of overrides, as YAML. A `••••••••` left in it keeps the installed release's secret.
  */
-values: string, };
+values: string,
+/**
+ * The revision that the values were written against, or 0 for none. The review is refused if there is another.
+ */
+basedOn: number | null, remedies: Array<Remedy>, };
 
 export type InstallState = "running" | "cancelling" | "succeeded" | "failed" | "cancelled";
 
@@ -353,6 +383,11 @@ hasSecrets: boolean, };
 export type ReleaseStatus = "pending-install" | "pending-upgrade" | "pending-rollback" | "uninstalling" | "failed" | "unknown" | "deployed" | "superseded" | "uninstalled";
 
 /**
+ * A way past a finding, which only the user may choose.
+ */
+export type Remedy = "take-ownership" | "force-conflicts" | "skip-crds";
+
+/**
  * A root module whose state is in a backend, or encrypted.
  */
 export type Remote = {
@@ -398,7 +433,11 @@ export type Review = { id: number, context: string, server: string, namespace: s
 /**
  * The revision that this upgrades; null for a first install.
  */
-upgrades: Release | null, createsNamespace: boolean, objects: Array<ObjectChange>, warnings: Array<string>,
+upgrades: Release | null, createsNamespace: boolean, objects: Array<ObjectChange>,
+/**
+ * Those that block come first. With any of them, the install cannot be started.
+ */
+findings: Array<Finding>, defaults: Array<DefaultChange>,
 /**
  * The equivalent Helm command.
  */

@@ -5,6 +5,7 @@ import { ChartStep } from "./chart/ChartStep";
 import type { Draft } from "./draft";
 import { InstallStep } from "./install/InstallStep";
 import { Rail } from "./Rail";
+import { NoteBase } from "./review/Overtaken";
 import { ReviewStep } from "./review/ReviewStep";
 import { leaving } from "./store";
 import { ValuesStep } from "./values/ValuesStep";
@@ -19,6 +20,7 @@ export default function Wizard({ draft }: { draft: Draft }) {
       <main className={shell.sheet}>
         {stage.step === "Chart" && <ChartStep draft={draft} />}
         {stage.step === "Values" && choice?.chart && <ValuesStep draft={draft} chart={choice.chart} />}
+        {stage.step === "Values" && <NoteBase draft={draft} />}
         {stage.step === "Review" && <ReviewStep draft={draft} request={stage.request} />}
         {stage.step === "Install" && <InstallStep draft={draft} id={stage.id} />}
       </main>

@@ -43,7 +43,7 @@ test("a slow chart does not replace a later choice", () => {
 });
 
 test("an untouched editor keeps the installed overrides", () => {
-  expect(after(...pick("api"), review("replicas: 3")).stage).toEqual({
+  expect(after(...pick("api"), review("replicas: 3")).stage).toMatchObject({
     step: "Review",
     request: { context: "dev", namespace: "shop", name: "api", chart: 7, values: "replicas: 3" },
   });
@@ -69,6 +69,12 @@ test("going back from a failed install, even to another chart, loses nothing", (
     ...pick("web"),
   );
   expect(draft).toMatchObject({ values: "a: 1", namespace: "shop", stage: { step: "Chart" } });
+});
+
+test("a review carries the revision that was seen, unless the draft now names another release", () => {
+  const saw: Edit = { type: "saw", base: { namespace: "shop", name: "api", revision: 4 } };
+  expect(after(...pick("api"), saw, review("")).stage).toMatchObject({ request: { basedOn: 4 } });
+  expect(after(saw, ...pick("web"), review("")).stage).toMatchObject({ request: { basedOn: null } });
 });
 
 test("there are no values without a chart", () => {

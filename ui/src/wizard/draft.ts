@@ -1,5 +1,5 @@
 // All that the user has chosen in the wizard. Steps keep nothing of their own, so Back loses nothing.
-import type { Chart, ChartRef, InstallRequest, Problem } from "../wire";
+import type { Chart, ChartRef, InstallRequest, Problem, Remedy } from "../wire";
 
 export const STEPS = ["Chart", "Values", "Review", "Install"] as const;
 
@@ -51,6 +51,7 @@ export type Edit =
   | { type: "set"; fields: Partial<Pick<Draft, "name" | "namespace" | "values">> }
   | { type: "go"; step: "Chart" | "Values" }
   | { type: "review"; installed: string | undefined }
+  | { type: "remedies"; remedies: Remedy[] }
   | { type: "started"; id: number };
 
 export function newDraft(context: string, namespace: string, name: string | null = null, text = ""): Draft {
@@ -118,8 +119,15 @@ export function reduce(draft: Draft, edit: Edit): Draft {
       const values = draft.values ?? edit.installed;
       const target = targetOf(draft);
       if (!chart || !target.name || values === undefined) return draft;
-      return { ...draft, stage: { step: "Review", request: { ...target, chart: chart.id, values } } };
+      const request = { ...target, chart: chart.id, values, basedOn: baseOf(draft), remedies: [] };
+      return { ...draft, stage: { step: "Review", request } };
     }
+    case "remedies":
+      if (draft.stage.step !== "Review") return draft;
+      return {
+        ...draft,
+        stage: { step: "Review", request: { ...draft.stage.request, remedies: edit.remedies } },
+      };
     case "started":
       // The revision that this makes is the user's own, and no reason to refuse another try.
       return { ...draft, base: null, stage: { step: "Install", id: edit.id } };

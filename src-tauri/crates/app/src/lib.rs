@@ -26,7 +26,9 @@ pub use connect::{ConnectOptions, ConnectPlan};
 pub use contexts::{Clutter, Context, Contexts, EntryKind};
 pub use event::{Event, Notice, Place, Signal};
 pub use fitout_cluster::{Health, ObjectHealth, Prompts, Trouble, Workload};
-pub use fitout_helm::{Change, ChartRef, Level, Listing, MASK, Release, ReleaseStatus, Remedy};
+pub use fitout_helm::{
+    Change, ChartRef, DefaultChange, Effect, Finding, Level, Listing, MASK, Release, ReleaseStatus, Remedy,
+};
 use fitout_kubeconfig::Store;
 pub use fitout_platform::autostart::TRAY_FLAG;
 pub use fitout_platform::folders::moved_fitout_home;

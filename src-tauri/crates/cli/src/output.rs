@@ -75,6 +75,10 @@ pub fn columns<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> S
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
+pub fn shorten(text: &str, longest: usize) -> String {
+    text.char_indices().nth(longest).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 pub fn problems(problems: &[Problem], json: bool) -> ExitCode {
     for problem in problems {
         progress(&if json { json_line(problem) } else { describe("error", problem) });

@@ -1,65 +1,70 @@
-//! Submits objects to the API server as a dry run, which validates them as a real apply would and stores nothing.
+//! Asks the API server what it would do. It validates a dry run as it would a real apply, and stores nothing.
 
-use std::collections::HashMap;
-
-use futures::{StreamExt, stream};
+use k8s_openapi::api::authorization::v1::{ResourceAttributes, SelfSubjectAccessReview, SelfSubjectAccessReviewSpec};
 use kube::Api;
-use kube::api::{DynamicObject, Patch, PatchParams};
-use kube::core::GroupVersion;
-use kube::discovery::{Scope, pinned_group};
+use kube::api::{Patch, PatchParams, PostParams};
 use serde_json::Value;
 
-use crate::{Cause, Error, Session};
+use crate::{Cause, Error, Inspector, ObjectRef};
 
-const CONCURRENT_REQUESTS: usize = 8;
-
-pub struct Trial {
-    pub object: Value,
-    /// Where it goes, if its kind has namespaces.
-    pub namespace: String,
-    /// Takes over the fields that others manage, rather than failing on them.
-    pub force: bool,
+pub enum Answer {
+    /// The object as it would be stored.
+    Accepted(Value),
+    Refused(String),
+    UnknownKind,
 }
 
-pub struct Refusal {
-    /// Its place among the trials.
-    pub index: usize,
-    pub message: String,
+/// Something that the user may not do.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Denial {
+    pub namespace: Option<String>,
+    pub resource: String,
+    pub verb: &'static str,
 }
 
-impl Session {
-    /// Kinds that the server does not know are passed over.
-    pub async fn dry_run(&self, manager: &str, trials: Vec<Trial>) -> Result<Vec<Refusal>, Error> {
-        let mut groups = HashMap::new();
-        for version in trials.iter().filter_map(|trial| trial.object["apiVersion"].as_str()) {
-            if !groups.contains_key(version)
-                && let Ok(parsed) = version.parse::<GroupVersion>()
-            {
-                let group = self.ask(pinned_group(&self.client(), &parsed)).await.ok();
-                groups.insert(version.to_owned(), group.map(|group| group.recommended_resources()));
-            }
-        }
-        let groups = &groups;
-        let submit = |(index, Trial { mut object, namespace, force }): (usize, Trial)| async move {
-            let resources = groups.get(object["apiVersion"].as_str()?)?.as_ref()?;
-            let (resource, capabilities) = resources.iter().find(|(resource, _)| object["kind"] == resource.kind)?;
-            let name = object["metadata"]["name"].as_str()?.to_owned();
-            object["metadata"].as_object_mut()?.remove("namespace");
-            let api: Api<DynamicObject> = match capabilities.scope {
-                Scope::Namespaced => Api::namespaced_with(self.client(), &namespace, resource),
-                Scope::Cluster => Api::all_with(self.client(), resource),
+impl Inspector {
+    /// Applies `object` at `place`. With `force`, it takes over the fields that others manage, rather than failing.
+    pub async fn try_apply(
+        &self,
+        manager: &str,
+        object: &Value,
+        place: &ObjectRef,
+        force: bool,
+    ) -> Result<Answer, Error> {
+        let answer = async {
+            let Some(api) = self.api(&place.api_version, &place.kind, Some(&place.namespace)).await? else {
+                return Ok(Answer::UnknownKind);
             };
+            let mut object = object.clone();
+            object["metadata"].as_object_mut().map(|metadata| metadata.remove("namespace"));
             let options = PatchParams { force, ..PatchParams::apply(manager).dry_run() };
-            let error = self.ask(api.patch(&name, &options, &Patch::Apply(object))).await.err()?;
-            Some(match error.cause {
-                Cause::Forbidden(message) | Cause::NotFound(message) | Cause::Server(message) => {
-                    Ok(Refusal { index, message })
-                }
-                _ => Err(error),
-            })
+            let stored = self.session.ask(api.patch(&place.name, &options, &Patch::Apply(object))).await?;
+            Ok(Answer::Accepted(serde_json::to_value(stored).unwrap_or_default()))
         };
-        let answers: Vec<_> =
-            stream::iter(trials.into_iter().enumerate()).map(submit).buffered(CONCURRENT_REQUESTS).collect().await;
-        answers.into_iter().flatten().collect()
+        answer.await.or_else(|error: Error| match error.cause {
+            Cause::Forbidden(message) | Cause::NotFound(message) | Cause::Server(message) => {
+                Ok(Answer::Refused(message))
+            }
+            _ => Err(error),
+        })
+    }
+
+    /// Nothing if it is allowed, or the server will not say. An empty name stands for every object of the kind.
+    pub async fn denial(&self, verb: &'static str, object: &ObjectRef) -> Option<Denial> {
+        let api = self.api(&object.api_version, &object.kind, Some(&object.namespace)).await.ok()??;
+        let (namespace, resource) =
+            (api.namespace().map(String::from), api.resource_url().rsplit('/').next()?.to_owned());
+        let attributes = ResourceAttributes {
+            verb: Some(verb.into()),
+            group: object.api_version.split_once('/').map(|(group, _)| group.into()),
+            resource: Some(resource.clone()),
+            namespace: namespace.clone(),
+            name: Some(object.name.clone()),
+            ..Default::default()
+        };
+        let spec = SelfSubjectAccessReviewSpec { resource_attributes: Some(attributes), ..Default::default() };
+        let question = SelfSubjectAccessReview { spec, ..Default::default() };
+        let answer = self.session.ask(Api::all(self.session.client()).create(&PostParams::default(), &question)).await;
+        (!answer.ok()?.status?.allowed).then_some(Denial { namespace, resource, verb })
     }
 }

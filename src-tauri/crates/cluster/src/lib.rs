@@ -21,7 +21,7 @@ mod workload;
 pub use certificate::Subject;
 pub use change::Effect;
 pub use credentials::{plugin_of, token_request};
-pub use dry_run::{Refusal, Trial};
+pub use dry_run::{Answer, Denial};
 pub use error::{Cause, Error};
 pub use events::ClusterEvent;
 pub use health::{Health, ObjectHealth, Trouble};

@@ -1,12 +1,13 @@
 import { PackageOpen } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { List } from "../../components/List";
 import { Empty } from "../../components/Placeholder";
 import { Badge } from "../../components/Status";
 import { Editor } from "../../editor/Editor";
 import { dotted } from "../../lib/text";
-import type { Change, ObjectChange } from "../../wire";
+import type { Change, DefaultChange, ObjectChange, Review } from "../../wire";
 import { Split } from "../Step";
+import { Defaults } from "./Defaults";
 import styles from "./Review.module.css";
 
 /** In the order shown: what can do the most harm comes first. */
@@ -17,17 +18,27 @@ const CHANGES = [
   { change: "unchanged", label: "Unchanged", tone: "neutral", tally: "unchanged" },
 ] as const satisfies { change: Change; [more: string]: string }[];
 
-export function Objects({ objects }: { objects: ObjectChange[] }) {
+export function Objects({ objects, defaults }: Pick<Review, "objects" | "defaults">) {
   const [selected, setSelected] = useState<string>();
   const groups = CHANGES.map((kind) => ({
     kind,
     members: objects.filter(({ change }) => change === kind.change),
   }));
   // Hooks may share a name or have none, so only their place tells them apart.
-  const rows = groups.flatMap(({ kind, members }) =>
-    members.map((object, at) => ({ key: `${kind.change}-${at}`, kind, object })),
+  const objectRows = groups.flatMap(({ kind, members }) =>
+    members.map((object, at): Row => {
+      const hook = object.hooks.length > 0 && `${object.hooks.join(", ")} hook`;
+      return {
+        key: `${kind.change}-${at}`,
+        title: object.name,
+        aside: <Badge tone={kind.tone}>{kind.label}</Badge>,
+        subtitle: dotted(object.kind, object.namespace, hook),
+        object,
+      };
+    }),
   );
-  const shown = rows.find(({ key }) => key === selected) ?? rows[0];
+  const rows = defaults.length > 0 ? [defaultsRow(defaults), ...objectRows] : objectRows;
+  const shown = rows.find(({ key }) => key === selected) ?? objectRows[0];
   if (!shown) {
     return (
       <Empty icon={PackageOpen} title="The chart renders no objects">
@@ -51,21 +62,28 @@ export function Objects({ objects }: { objects: ObjectChange[] }) {
             rowKey={({ key }) => key}
             selected={shown.key}
             onSelect={({ key }) => setSelected(key)}
-            render={({ kind, object }) => ({
-              title: object.name,
-              aside: <Badge tone={kind.tone}>{kind.label}</Badge>,
-              subtitle: dotted(
-                object.kind,
-                object.namespace,
-                object.hooks.length > 0 && `${object.hooks.join(", ")} hook`,
-              ),
-            })}
+            render={(row) => row}
           />
         </>
       }
-      end={<ObjectText key={shown.key} object={shown.object} />}
+      end={
+        shown.object ? <ObjectText key={shown.key} object={shown.object} /> : <Defaults changes={defaults} />
+      }
     />
   );
+}
+
+type Row = { key: string; title: string; aside: ReactNode; subtitle: string; object?: ObjectChange };
+
+function defaultsRow(changes: DefaultChange[]): Row {
+  const overridden = changes.filter(({ yours }) => yours !== null).length;
+  const tone = changes.some(({ effect }) => effect === "orphaned") ? "warning" : "accent";
+  return {
+    key: "defaults",
+    title: "The chart's defaults",
+    aside: <Badge tone={tone}>{changes.length} changed</Badge>,
+    subtitle: `${overridden || "None"} under your overrides`,
+  };
 }
 
 function ObjectText({ object: { kind, name, change, before, after } }: { object: ObjectChange }) {

@@ -3,14 +3,15 @@ import { useState } from "react";
 import { useCall } from "../../backend/queries";
 import { Button, CopyButton } from "../../components/Button";
 import { Input } from "../../components/Field";
-import { Notice, ProblemNotice } from "../../components/Notice";
+import { ProblemNotice } from "../../components/Notice";
 import { Failed, Loading } from "../../components/Placeholder";
 import type { InstallRequest, Problem, Review } from "../../wire";
-import { type Draft, targetOf } from "../draft";
+import { baseOf, type Draft } from "../draft";
 import { Lead, Step } from "../Step";
 import { dispatch, submit } from "../store";
-import { useInstalled } from "../values/useInstalled";
+import { Checks, Findings } from "./Findings";
 import { Objects } from "./Objects";
+import { Overtaken, useRevision } from "./Overtaken";
 import styles from "./Review.module.css";
 
 const toValues = () => dispatch({ type: "go", step: "Values" });
@@ -21,19 +22,24 @@ export function ReviewStep({ draft, request }: { draft: Draft; request: InstallR
   // Never reused: a review speaks of the cluster as it was.
   const { data, error, isFetching, refetch } = useCall("review_install", { install: request }, { gcTime: 0 });
   if (data && !error && !isFetching)
-    return <Reviewed draft={draft} values={request.values} review={data} reviewAgain={refetch} />;
+    return <Reviewed draft={draft} request={request} review={data} reviewAgain={refetch} />;
   return (
     <Step title="Review" back={BACK}>
       {error && !isFetching ? (
-        <Refused problem={error} retry={refetch} />
+        <Refused draft={draft} problem={error} retry={refetch} />
       ) : (
-        <Loading>Rendering the chart…</Loading>
+        <Loading>Rendering the chart, and checking it against the cluster…</Loading>
       )}
     </Step>
   );
 }
 
-function Refused({ problem, retry }: { problem: Problem; retry: () => void }) {
+function Refused({ draft, problem, retry }: { draft: Draft; problem: Problem; retry: () => void }) {
+  const revision = useRevision(draft);
+  const base = baseOf(draft);
+  if (problem.code === "conflict" && revision !== undefined && base !== null && revision !== base) {
+    return <Overtaken draft={draft} problem={problem} revision={revision} />;
+  }
   // A template's failure may be the fault of either the values or the chart.
   const edit = ["values", "chart", "invalid", "install", "conflict"].includes(problem.code);
   const final = ["values", "chart", "invalid"].includes(problem.code);
@@ -51,14 +57,12 @@ function Refused({ problem, retry }: { problem: Problem; retry: () => void }) {
   );
 }
 
-type ReviewedProps = { draft: Draft; values: string; review: Review; reviewAgain: () => void };
+type ReviewedProps = { draft: Draft; request: InstallRequest; review: Review; reviewAgain: () => void };
 
-function Reviewed({ draft, values, review, reviewAgain }: ReviewedProps) {
+function Reviewed({ draft, request, review, reviewAgain }: ReviewedProps) {
   const [typed, setTyped] = useState("");
   const start = useMutation({ mutationFn: () => submit(draft, review.id, review.production ? typed : null) });
-  // Someone may install or upgrade this release meanwhile; values that the user never touched must not undo that.
-  const { overrides } = useInstalled(targetOf(draft));
-  const outdated = start.isIdle && draft.values === null && overrides !== undefined && overrides !== values;
+  const blocked = review.findings.some(({ blocks }) => blocks);
   const verb = review.upgrades ? "Upgrade" : "Install";
   return (
     <Step
@@ -66,7 +70,8 @@ function Reviewed({ draft, values, review, reviewAgain }: ReviewedProps) {
       back={BACK}
       actions={
         <>
-          {review.production && (
+          {blocked && <Button onClick={toValues}>Edit values</Button>}
+          {review.production && !blocked && (
             <div className={styles.confirm}>
               <label htmlFor="confirmation" className="truncate" title={review.context}>
                 Type <strong>{review.context}</strong> to confirm
@@ -76,7 +81,7 @@ function Reviewed({ draft, values, review, reviewAgain }: ReviewedProps) {
           )}
           <Button
             variant="primary"
-            disabled={outdated || (review.production && typed !== review.context)}
+            disabled={blocked || (review.production && typed !== review.context)}
             busy={start.isPending}
             onClick={() => start.mutate()}
           >
@@ -91,19 +96,11 @@ function Reviewed({ draft, values, review, reviewAgain }: ReviewedProps) {
             <Button onClick={() => reviewAgain()}>Review again</Button>
           </ProblemNotice>
         )}
-        {outdated && (
-          <Notice
-            tone="warning"
-            title="The release's overrides have changed since you saw them"
-            actions={<Button onClick={toValues}>Edit values</Button>}
-          />
-        )}
         <Summary review={review} />
-        {review.warnings.map((warning) => (
-          <Notice key={warning} tone="warning" title={warning} />
-        ))}
+        <Checks findings={review.findings} />
+        <Findings findings={review.findings} remedies={request.remedies} />
       </Lead>
-      <Objects objects={review.objects} />
+      <Objects objects={review.objects} defaults={review.defaults} />
       <div className={styles.command}>
         <code className="truncate" title={review.command}>
           {review.command}

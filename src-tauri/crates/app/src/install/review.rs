@@ -3,7 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use fitout_helm::{ObjectChange, Record, Release, Request, Secrets, Target};
+use fitout_helm::{
+    Archive, Check, DefaultChange, Finding, Metadata, ObjectChange, Options, Preflight, Record, Release, Remedy,
+    Request, Secrets, Target,
+};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -12,6 +15,7 @@ use super::{Operation, Overrides, Plan};
 use crate::{App, Problem, ProblemCode, Result, lock};
 
 #[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct InstallRequest {
     pub context: String,
     pub namespace: String,
@@ -20,6 +24,9 @@ pub struct InstallRequest {
     /// The whole set of overrides, as YAML. A `••••••••` left in it keeps the installed release's secret.
     #[ts(as = "String")]
     pub values: Overrides,
+    /// The revision that the values were written against, or 0 for none. The review is refused if there is another.
+    pub based_on: Option<u32>,
+    pub remedies: Vec<Remedy>,
     #[serde(skip, default = "default_timeout")]
     pub timeout: Duration,
 }
@@ -42,7 +49,9 @@ pub struct Review {
     pub upgrades: Option<Release>,
     pub creates_namespace: bool,
     pub objects: Vec<ObjectChange>,
-    pub warnings: Vec<String>,
+    /// Those that block come first. With any of them, the install cannot be started.
+    pub findings: Vec<Finding>,
+    pub defaults: Vec<DefaultChange>,
     /// The equivalent Helm command.
     pub command: String,
     /// The context is production: `start_install` needs its name typed as `confirmation`.
@@ -53,11 +62,13 @@ pub struct Review {
 pub(super) struct Reviewed {
     pub request: Request,
     pub plan: Arc<Plan>,
+    pub blocker: Option<Finding>,
 }
 
 impl App {
     pub async fn review_install(&self, install: InstallRequest) -> Result<Review> {
-        let InstallRequest { context, namespace, name, chart, values: overrides, timeout } = install;
+        let InstallRequest { context, namespace, name, chart, values: overrides, based_on, remedies, timeout } =
+            install;
         fitout_helm::check_release_name(&name)?;
         fitout_helm::check_namespace(&namespace)?;
         let (chart, production) = (self.archive(chart)?, self.is_production(&context)?);
@@ -70,6 +81,8 @@ impl App {
             tokio::join!(Present::read(&cluster, &namespace, &name), cluster.session.lacks_namespace(&namespace));
         let (present, creates_namespace) = (present?, creates_namespace?);
         let before = present.base();
+        let upgrades = present.installed.as_ref().map(Record::release);
+        refuse_if_overtaken(&name, based_on, upgrades.as_ref())?;
         let driver = present.installed.as_ref().map(|record| record.driver).unwrap_or_default();
         let request = Request {
             kubeconfigs: self.kubeconfig.files().into(),
@@ -79,22 +92,27 @@ impl App {
             is_upgrade: before.is_some(),
             creates_namespace,
             timeout,
-            options: Default::default(),
+            options: Options { remedies, ..Options::default() },
         };
 
         let known = Secrets::with_values(&present.records(), &request.values);
         let preview = self.helm().await?.preview(&request, &known).await?;
         let secrets = Secrets::of(&[present.records(), vec![&preview.record]].concat());
-        let doubts = cluster.preflight(&request, &preview.record, &secrets).await?;
+        let Preflight { mut findings, crds } = cluster.check(&request, before, &preview.record, &secrets).await?;
+        let about_chart = warnings(&request.chart, upgrades.as_ref()).chain(preview.warnings);
+        findings.extend(about_chart.map(|message| Finding::warning(Check::Chart, message, "")));
+        let blocker = findings.first().filter(|finding| finding.blocks).cloned();
 
-        let upgrades = present.installed.as_ref().map(Record::release);
         let review = Review {
             id: 0,
             server: cluster.session.connection().server().into(),
             chart: request.chart.metadata.name.clone(),
             version: request.chart.metadata.version.clone(),
-            objects: fitout_helm::changes(before, &preview.record, &secrets),
-            warnings: warnings(&request, upgrades.as_ref()).chain(preview.warnings).chain(doubts).collect(),
+            objects: [crds, fitout_helm::changes(before, &preview.record, &secrets)].concat(),
+            findings,
+            defaults: before
+                .map(|old| fitout_helm::changed_defaults(old, &preview.record, &secrets))
+                .unwrap_or_default(),
             upgrades: upgrades
                 .map(|release| Release { description: secrets.mask_text(&release.description), ..release }),
             command: request.command_line(),
@@ -114,25 +132,29 @@ impl App {
             objects: preview.record.applied_refs(request.is_upgrade),
             secrets,
         };
-        let reviewed = Reviewed { request, plan: Arc::new(plan) };
+        let reviewed = Reviewed { request, plan: Arc::new(plan), blocker };
         Ok(Review { id: lock(&self.installs).reviews.add(Arc::new(reviewed)), ..review })
     }
 }
 
-fn warnings(request: &Request, upgrades: Option<&Release>) -> impl Iterator<Item = String> {
-    let chart = &request.chart;
-    let replaces = upgrades.filter(|release| release.chart != chart.metadata.name);
-    let crds = match upgrades {
-        None => "The chart also applies CRDs from its crds/ folder, over any that exist. They are not listed here.",
-        Some(_) => "Helm does not upgrade the CRDs in the chart's crds/ folder.",
+/// The values are sent whole, so they would undo what somebody else has set meanwhile.
+fn refuse_if_overtaken(name: &str, based_on: Option<u32>, installed: Option<&Release>) -> Result<()> {
+    let what = match (based_on, installed.map_or(0, |release| release.revision)) {
+        (None, _) => return Ok(()),
+        (Some(seen), now) if seen == now => return Ok(()),
+        (_, 0) => format!("uninstalled “{name}”"),
+        (_, now) => format!("made revision {now} of “{name}”"),
     };
-    [
-        replaces.map(|release| {
-            format!("“{}” is a release of another chart, {}, and this replaces it.", release.name, release.chart)
-        }),
-        chart.has_crds().then(|| crds.into()),
-        (chart.metadata.deprecated == Some(true)).then(|| "The chart's authors have deprecated it.".into()),
-    ]
-    .into_iter()
-    .flatten()
+    Err(Problem::new(ProblemCode::Conflict, format!("Somebody has {what} while you were editing."))
+        .hint("Your values are kept. See what they changed before you go on."))
+}
+
+fn warnings(chart: &Archive, upgrades: Option<&Release>) -> impl Iterator<Item = String> {
+    let Metadata { name, version, .. } = &chart.metadata;
+    let step = upgrades.and_then(|old| match old.chart == *name {
+        true => fitout_helm::is_newer(&old.version, version)
+            .then(|| format!("This is a downgrade, from {} to {version}.", old.version)),
+        false => Some(format!("“{}” is a release of another chart, {}, and this replaces it.", old.name, old.chart)),
+    });
+    step.into_iter().chain(chart.warning().map(Into::into))
 }

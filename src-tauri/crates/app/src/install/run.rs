@@ -14,6 +14,9 @@ impl App {
     pub async fn start_install(self: &Arc<Self>, review: u32, confirmation: Option<&str>) -> Result<u32> {
         let closed = || Problem::new(ProblemCode::Conflict, "That review is no longer open.").hint("Review it again.");
         let reviewed = lock(&self.installs).reviews.get(review).cloned().ok_or_else(closed)?;
+        if let Some(blocker) = reviewed.blocker.clone() {
+            return Err(blocker.into());
+        }
         let (app, plan) = (self.clone(), reviewed.plan.clone());
         self.start_change(plan, confirmation, |progress| async move { app.install(&reviewed, &progress).await }).await
     }
@@ -29,7 +32,7 @@ impl App {
     }
 
     /// A failed revision has a source too, which the next try starts from.
-    async fn remember_source(&self, Reviewed { request, plan }: &Reviewed) -> Result<()> {
+    async fn remember_source(&self, Reviewed { request, plan, .. }: &Reviewed) -> Result<()> {
         let Target { namespace, name, .. } = &plan.target;
         let latest = plan.cluster.latest_if_any(namespace, name).await?.map(|record| record.release().revision);
         let Some(revision) = latest.filter(|_| latest != plan.latest_revision) else { return Ok(()) };

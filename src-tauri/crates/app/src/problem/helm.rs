@@ -24,7 +24,8 @@ impl From<fitout_helm::Error> for Problem {
                     FailureKind::NotReady | FailureKind::Other => Install,
                 };
                 let detail = Some(failure.detail.clone()).filter(|detail| !detail.is_empty());
-                return Self { detail, ..Self::new(code, &error).hint(failure.hint) };
+                let hint = Some(failure.hint.into()).filter(|_| !failure.hint.is_empty());
+                return Self { detail, hint, ..Self::new(code, &error) };
             }
             Error::HelmMissing | Error::HelmTooOld { .. } | Error::Run { .. } => (
                 HelmMissing,
@@ -45,5 +46,11 @@ impl From<fitout_helm::Error> for Problem {
             Error::StillMasked(_) => (Values, "Type the secret in place of the dots."),
         };
         Self::new(code, error).hint(hint)
+    }
+}
+
+impl From<fitout_helm::Finding> for Problem {
+    fn from(finding: fitout_helm::Finding) -> Self {
+        fitout_helm::Error::from(finding).into()
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use fitout_app::Remedy;
 
 use super::{Format, Target, duration};
 
@@ -50,7 +51,27 @@ pub struct InstallArgs {
     /// The context's name, which one marked production needs
     #[arg(long, value_name = "CONTEXT")]
     pub confirm: Option<String>,
+    /// Adopt objects that belong to another release or tool
+    #[arg(long)]
+    pub take_ownership: bool,
+    /// Overwrite fields that another tool manages
+    #[arg(long)]
+    pub force_conflicts: bool,
+    /// Apply none of the CRDs in the chart's crds/ folder
+    #[arg(long)]
+    pub skip_crds: bool,
     /// How long to wait for each hook, and for the pods
     #[arg(long, default_value = "5m", value_parser = duration)]
     pub timeout: Duration,
+}
+
+impl InstallArgs {
+    pub fn remedies(&self) -> Vec<Remedy> {
+        let all = [
+            (Remedy::TakeOwnership, self.take_ownership),
+            (Remedy::ForceConflicts, self.force_conflicts),
+            (Remedy::SkipCrds, self.skip_crds),
+        ];
+        all.into_iter().filter(|(_, is_chosen)| *is_chosen).map(|(remedy, _)| remedy).collect()
+    }
 }

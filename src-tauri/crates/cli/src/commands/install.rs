@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use fitout_app::{
-    App, Change, ChartRef, InstallRequest, Overrides, Problem, ProblemCode, Result, Review, StopRequests,
+    App, Change, ChartRef, DefaultChange, Effect, Finding, InstallRequest, Overrides, Problem, ProblemCode, Result,
+    Review, StopRequests,
 };
 
 use super::change::{ask, declined, diff, follow};
 use super::releases::resolve;
 use crate::args::install::InstallArgs;
 use crate::output;
+
+const DEFAULTS_SHOWN: usize = 20;
 
 pub async fn run(app: &Arc<App>, args: InstallArgs) -> Result<()> {
     let result = review_and_install(app, args).await;
@@ -32,7 +35,8 @@ async fn review_and_install(app: &Arc<App>, args: InstallArgs) -> Result<()> {
 
 /// The review and the typed confirmation, unless this is a dry run.
 async fn review(app: &App, args: InstallArgs) -> Result<Option<(Review, Option<String>)>> {
-    let InstallArgs { name, chart, repo, version, target, values, dry_run, yes, confirm, timeout } = args;
+    let remedies = args.remedies();
+    let InstallArgs { name, chart, repo, version, target, values, dry_run, yes, confirm, timeout, .. } = args;
     let (context, namespace) = resolve(app, &target)?;
     if let Some(other) = confirm.as_ref().filter(|typed| **typed != context) {
         let message = format!("--confirm names “{other}”, but this would change “{context}”.");
@@ -40,7 +44,14 @@ async fn review(app: &App, args: InstallArgs) -> Result<Option<(Review, Option<S
     }
     let chart = app.open_chart(&ChartRef { chart, repo, version }).await?.id;
     let values = if values.is_empty() { Overrides::Installed } else { Overrides::Files(values) };
-    let review = app.review_install(InstallRequest { context, namespace, name, chart, values, timeout }).await?;
+    let request = InstallRequest { context, namespace, name, chart, values, based_on: None, remedies, timeout };
+    let review = app.review_install(request).await?;
+    let mut blockers: Vec<_> = review.findings.iter().filter(|finding| finding.blocks).map(problem).collect();
+    if let Some(last) = blockers.pop() {
+        output::progress(&(describe(&review) + "\n"));
+        output::problems(&blockers, false);
+        return Err(last);
+    }
     if dry_run {
         output::result(&describe(&review));
         return Ok(None);
@@ -76,6 +87,31 @@ fn describe(review: &Review) -> String {
     }
     let unchanged = review.objects.iter().filter(|object| object.change == Change::Unchanged).count();
     lines.extend((unchanged > 0).then(|| format!("  {unchanged} unchanged")));
-    lines.extend(review.warnings.iter().map(|warning| format!("\nwarning: {warning}")));
+    lines.extend(defaults(&review.defaults));
+    let warnings = review.findings.iter().filter(|finding| !finding.blocks);
+    lines.extend(warnings.map(|finding| format!("\n{}", output::describe("warning", &problem(finding)))));
+    lines.push(format!("\nAs Helm would: {}", review.command));
     lines.join("\n")
+}
+
+fn defaults(changes: &[DefaultChange]) -> Option<String> {
+    let row = |DefaultChange { path, effect, before, after, yours }: &DefaultChange| {
+        let [before, after, yours] =
+            [before, after, yours].map(|value| output::shorten(value.as_deref().unwrap_or("none"), 32));
+        let effect = match effect {
+            Effect::Orphaned => format!("your {yours} may no longer be read"),
+            Effect::Overridden => format!("your {yours} stays"),
+            Effect::Applies => String::new(),
+        };
+        [format!("  {path}"), format!("{before} → {after}"), effect]
+    };
+    let rows = output::columns(changes.iter().take(DEFAULTS_SHOWN).map(row));
+    let more = changes.get(DEFAULTS_SHOWN).map(|_| format!("\n  and {} more", changes.len() - DEFAULTS_SHOWN));
+    (!changes.is_empty()).then(|| format!("\nThe chart's defaults change:\n{rows}{}", more.unwrap_or_default()))
+}
+
+fn problem(finding: &Finding) -> Problem {
+    let problem = Problem::from(finding.clone());
+    let Some(remedy) = finding.remedy else { return problem };
+    problem.hint(format!("{} {} does the last.", finding.hint, remedy.flag()))
 }

@@ -34,11 +34,8 @@ pub async fn run(app: &App, SearchArgs { text, hub, repo, update, format }: Sear
 }
 
 fn row(chart: FoundChart) -> [String; 5] {
-    let mut description =
-        if chart.deprecated { format!("(deprecated) {}", chart.description) } else { chart.description };
-    if let Some((end, _)) = description.char_indices().nth(LONGEST_DESCRIPTION) {
-        description.replace_range(end.., "…");
-    }
+    let description = format!("{}{}", if chart.deprecated { "(deprecated) " } else { "" }, chart.description);
+    let description = output::shorten(&description, LONGEST_DESCRIPTION);
     // What `install` takes: a name on the hub means nothing to it.
     let repo = chart.source.repo.unwrap_or(chart.source.chart);
     [chart.name, chart.version, chart.app_version.unwrap_or_default(), repo, description]

@@ -70,13 +70,9 @@ impl Archive {
         retired::warning(&self.source).or(deprecated)
     }
 
-    pub fn has_crds(&self) -> bool {
-        !self.crd_files.is_empty()
-    }
-
     /// The objects under `crds/`, which no manifest shows. `rendered` is the chart as Helm left it, without the
     /// subcharts that the values switch off.
-    pub fn crds(&self, rendered: &Metadata) -> Vec<Value> {
+    pub(crate) fn crds(&self, rendered: &Metadata) -> Vec<Value> {
         let is_rendered = |name: &str| rendered.subcharts().any(|kept| kept.name == name);
         let is_on = |subchart: &String| {
             let mut uses = self.metadata.subcharts().filter(|used| used.name == *subchart).peekable();

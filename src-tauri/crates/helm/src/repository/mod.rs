@@ -18,7 +18,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_saphyr::{DuplicateKeyPolicy, budget, options};
 use url::Url;
-pub use versions::Versions;
+pub use versions::{Versions, is_newer};
 
 use crate::Error;
 

@@ -30,10 +30,13 @@ impl Versions {
 
     /// A prerelease is no update, except of another.
     pub fn newer_than(self, installed: &str) -> Option<String> {
-        let (latest, installed) = (parse(&self.latest)?, parse(installed)?);
-        let is_as_stable = latest.pre.is_empty() || !installed.pre.is_empty();
-        (latest.cmp_precedence(&installed).is_gt() && is_as_stable).then_some(self.latest)
+        let is_as_stable = parse(&self.latest)?.pre.is_empty() || !parse(installed)?.pre.is_empty();
+        (is_newer(&self.latest, installed) && is_as_stable).then_some(self.latest)
     }
+}
+
+pub fn is_newer(version: &str, other: &str) -> bool {
+    parse(version).zip(parse(other)).is_some_and(|(version, other)| version.cmp_precedence(&other).is_gt())
 }
 
 /// Helm also takes `v1.2.3` and `1.2`.

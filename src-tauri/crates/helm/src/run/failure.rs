@@ -2,7 +2,7 @@
 
 use FailureKind::{Chart, Conflict, Forbidden, Login, MissingKind, NotReady, Other, Unreachable, Values};
 
-use crate::{Error, FailureKind, Secrets};
+use crate::{Error, Failure, FailureKind, Secrets};
 
 pub type Explanation = (FailureKind, &'static str, &'static str);
 
@@ -90,7 +90,19 @@ const KNOWN: &[(&[&str], Explanation)] = &[
     ),
     (
         &["conflict occurred while applying", "apply failed with"],
-        (Conflict, "Another tool manages a field that the chart sets", "Stop setting that field in one of them."),
+        (
+            Conflict,
+            "Another tool manages a field that the chart sets",
+            "Stop setting that field in one of them, or overwrite it.",
+        ),
+    ),
+    (
+        &["current release manifest"],
+        (
+            MissingKind,
+            "The installed revision holds an object whose API the cluster no longer serves",
+            "Rewrite its record with Helm's mapkubeapis plugin, or put the CRD back.",
+        ),
     ),
     (
         &["no matches for kind"],
@@ -159,6 +171,10 @@ const PREAMBLES: [&str; 7] = [
 const LONGEST_CAUSE: usize = 400;
 
 pub fn explain(output: &str, secrets: &Secrets, otherwise: Explanation) -> Error {
+    Error::Failed(Box::new(read(output, secrets, otherwise)))
+}
+
+pub fn read(output: &str, secrets: &Secrets, otherwise: Explanation) -> Failure {
     let lines: Vec<_> = output.lines().filter(|line| !line.starts_with("level=")).collect();
     let first = lines.iter().position(|line| line.starts_with("Error: ")).unwrap_or(0);
     let detail = secrets.mask_text(&without_logins(lines[first..].join("\n").trim()));
@@ -174,7 +190,7 @@ pub fn explain(output: &str, secrets: &Secrets, otherwise: Explanation) -> Error
         _ if shown.len() < cause.len() => format!("{what}: {shown}…"),
         _ => format!("{what}: {}.", shown.trim_end_matches('.')),
     };
-    Error::failed(kind, message, hint, detail)
+    Failure { kind, message, hint, detail }
 }
 
 /// The part of Helm's error that a person needs, on one line.

@@ -4,8 +4,9 @@ use std::process::Stdio;
 
 use super::attend::Run;
 use super::{Level, Request, failure, log};
+use crate::preflight::apis;
 use crate::record::is_too_large_to_store;
-use crate::{Error, FailureKind, Helm, Record, Secrets};
+use crate::{Error, Failure, FailureKind, Helm, Record, Remedy, Secrets};
 
 pub struct Preview {
     pub record: Record,
@@ -16,13 +17,18 @@ impl Helm {
     /// Renders the release against the cluster, and changes nothing.
     pub async fn preview(&self, request: &Request, secrets: &Secrets) -> Result<Preview, Error> {
         match self.dry_run(request, "--dry-run=server", secrets).await {
-            // A dry run installs no CRDs, so the server cannot know the kinds that the chart itself brings.
-            Err(Error::Failed(failure)) if failure.kind == FailureKind::MissingKind && !request.is_upgrade => {
-                let missing = failure.detail.split("no matches for kind \"").skip(1);
-                let mut kinds = missing.filter_map(|rest| rest.split('"').next());
-                if let Some(kind) = kinds.find(|kind| !request.chart.may_define(kind)) {
-                    let line = failure.detail.lines().find(|line| line.contains(&format!("kind \"{kind}\"")));
-                    return Err(failure::explain(line.unwrap_or_default(), secrets, failure::IN_INSTALL));
+            Err(Error::Failed(failure))
+                if failure.kind == FailureKind::MissingKind && !is_about_installed(&failure) =>
+            {
+                // A dry run installs no CRDs, so the server cannot know the kinds that the chart itself brings.
+                let brings_crds = !request.is_upgrade && !request.options.remedies.contains(&Remedy::SkipCrds);
+                let missing = apis::missing_in(&failure.detail).into_iter();
+                let lacking = missing.filter(|(_, kind)| !(brings_crds && request.chart.may_define(kind)));
+                let findings: Vec<_> =
+                    lacking.map(|(api_version, kind)| apis::unknown_kind(api_version, kind)).collect();
+                if let Some(first) = findings.first() {
+                    let message = findings.iter().map(|finding| finding.message.as_str()).collect::<Vec<_>>().join(" ");
+                    return Err(Error::failed(failure.kind, message, first.hint, failure.detail));
                 }
                 let mut preview = self.dry_run(request, "--dry-run=client", secrets).await?;
                 preview.warnings.push(
@@ -36,7 +42,8 @@ impl Helm {
     }
 
     async fn dry_run(&self, request: &Request, mode: &str, secrets: &Secrets) -> Result<Preview, Error> {
-        let mut command = request.command(self, &[mode]);
+        // Helm would stop at the first object of another's. The preflight names them all, and whose they are.
+        let mut command = request.command(self, &[mode, Remedy::TakeOwnership.flag()]);
         command.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         let output = self
             .spawn(command, Some(&request.values))
@@ -70,6 +77,10 @@ impl Helm {
         let run = Run { command, values: Some(&request.values), log_file, secrets, otherwise: failure::IN_INSTALL };
         self.attend(run, cancel, say).await
     }
+}
+
+fn is_about_installed(failure: &Failure) -> bool {
+    failure.detail.contains("current release manifest")
 }
 
 /// Helm may print warnings or `Pulled:` lines ahead of its JSON.

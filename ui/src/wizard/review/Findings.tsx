@@ -1,0 +1,74 @@
+import { Button } from "../../components/Button";
+import { Notice, ProblemDetail } from "../../components/Notice";
+import { StatusIcon } from "../../components/Status";
+import type { Check, Finding, Remedy } from "../../wire";
+import { dispatch } from "../store";
+import styles from "./Review.module.css";
+
+/** What each check is called, and what it asks. */
+const CHECKS = {
+  admission: ["Dry run", "The API server takes each object"],
+  permissions: ["Permissions", "You may do all that Helm will"],
+  apis: ["APIs", "This Kubernetes serves every API that the chart uses"],
+  crds: ["CRDs", "None is missing, overwritten or left stale"],
+  ownership: ["Ownership", "No object belongs to another release or tool"],
+  classes: ["Classes", "The storage and ingress classes exist"],
+  workload: ["Workload", "The chart runs something"],
+} satisfies Partial<Record<Check, [string, string]>>;
+
+/** The offer, and what it says once taken. */
+const REMEDIES: Record<Remedy, [string, string]> = {
+  "take-ownership": ["Take over", "Takes over objects that belong to something else"],
+  "force-conflicts": ["Overwrite", "Overwrites fields that another tool manages"],
+  "skip-crds": ["Keep the cluster's", "Applies none of the CRDs in the chart's crds/ folder"],
+};
+
+export function Checks({ findings }: { findings: Finding[] }) {
+  return (
+    <ul className={styles.checks} aria-label="Checks">
+      {Object.entries(CHECKS).map(([check, [name, question]]) => {
+        const worst = findings.find((finding) => finding.check === check);
+        const [tone, label] = !worst
+          ? (["good", "Passed"] as const)
+          : worst.blocks
+            ? (["bad", "Failed"] as const)
+            : (["warning", "Warning"] as const);
+        return (
+          <li key={check} title={question}>
+            <StatusIcon tone={tone} label={label} />
+            {name}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+export function Findings({ findings, remedies }: { findings: Finding[]; remedies: Remedy[] }) {
+  const choose = (remedies: Remedy[]) => dispatch({ type: "remedies", remedies });
+  return (
+    <>
+      {findings.map(({ blocks, message, hint, detail, remedy }) => (
+        <Notice
+          key={message}
+          tone={blocks ? "bad" : "warning"}
+          title={message}
+          actions={
+            remedy && <Button onClick={() => choose([...remedies, remedy])}>{REMEDIES[remedy][0]}</Button>
+          }
+        >
+          {hint && <p>{hint}</p>}
+          <ProblemDetail problem={{ code: "install", message, hint, detail, line: null }} />
+        </Notice>
+      ))}
+      {remedies.map((remedy) => (
+        <Notice
+          key={remedy}
+          tone="info"
+          title={REMEDIES[remedy][1]}
+          actions={<Button onClick={() => choose(remedies.filter((other) => other !== remedy))}>Undo</Button>}
+        />
+      ))}
+    </>
+  );
+}
