@@ -2,30 +2,9 @@
 
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { ECHO, writeChart } from "./support/charts.js";
+import { BUOY, buoyCrd, configMap, ECHO, hook, object, writeChart } from "./support/charts.js";
 import { eventually, fails, journey, ok } from "./support/index.js";
 import { useLab } from "./support/kubeconfigs.js";
-
-const object = (apiVersion, kind, metadata, rest) => JSON.stringify({ apiVersion, kind, metadata, ...rest });
-const configMap = (metadata, rest) => object("v1", "ConfigMap", metadata, rest);
-const hook = (name, event) => ({ name, annotations: { "helm.sh/hook": event } });
-
-const BUOY = object("test.invalid/v1", "Buoy", { name: "red" });
-const BUOY_CRD = object(
-  "apiextensions.k8s.io/v1",
-  "CustomResourceDefinition",
-  { name: "buoys.test.invalid" },
-  {
-    spec: {
-      group: "test.invalid",
-      scope: "Namespaced",
-      names: { kind: "Buoy", plural: "buoys" },
-      versions: [
-        { name: "v1", served: true, storage: true, schema: { openAPIV3Schema: { type: "object" } } },
-      ],
-    },
-  },
-);
 
 journey("a dry run shows what would change and changes nothing", async (world) => {
   await useLab(world);
@@ -77,7 +56,7 @@ journey("a dry run foresees what stops Helm only once it has begun", async (worl
     size: [{ "templates/a.yaml": ECHO, ballast: randomBytes(900_000) }, /too large/],
     kind: [
       {
-        "crds/a.yaml": BUOY_CRD,
+        "crds/a.yaml": buoyCrd(),
         "templates/a.yaml": BUOY,
         "templates/b.yaml": BUOY.replace("Buoy", "Beacon"),
       },
@@ -111,7 +90,7 @@ journey("a dry run raises no alarm over what the chart itself brings first", asy
   await useLab(world);
   world.defer(() => world.kubectl("delete", "crd/buoys.test.invalid"));
   const chart = await writeChart(world, "whole", {
-    "crds/buoy.yaml": BUOY_CRD,
+    "crds/buoy.yaml": buoyCrd(),
     "templates/buoy.yaml": BUOY,
     "templates/namespace.yaml": object("v1", "Namespace", { name: "annex" }),
     "templates/in-annex.yaml": configMap({ name: "a", namespace: "annex" }),

@@ -4,6 +4,7 @@
 
 mod race;
 mod releases;
+mod search;
 mod state;
 mod switch;
 
@@ -32,6 +33,8 @@ const JOBS: &[(&str, Job)] = &[
     ("switch-500", |folder| switch::race(folder, 500)),
     ("switch-5000", |folder| switch::race(folder, 5000)),
     ("state", state::race),
+    ("search-cold", |folder| search::race(folder, true)),
+    ("search-again", |folder| search::race(folder, false)),
     ("releases", releases::race),
 ];
 

@@ -22,6 +22,8 @@ pub struct Race {
     pub peer: Vec<&'static str>,
     /// Arguments of `fitout` that put the input back before each run.
     pub reset: Option<Vec<&'static str>>,
+    /// Fitout's caches are removed before each run.
+    pub is_cold: bool,
     /// Both must print this, or they did not do the job.
     pub answer: &'static str,
     pub rounds: usize,
@@ -38,6 +40,9 @@ impl Race {
         let time = |words: &[&str]| {
             if let Some(reset) = &self.reset {
                 command(folder, &[&[&*fitout], &reset[..]].concat()).read()?;
+            }
+            if self.is_cold {
+                fs::remove_dir_all(folder.join("fitout")).ok();
             }
             let started = Instant::now();
             let printed = command(folder, words).read()?;
@@ -77,6 +82,7 @@ fn command(folder: &Path, words: &[&str]) -> Command {
     let mut command = Command::new(words[0]);
     command.args(&words[1..]).current_dir(folder);
     command.env("KUBECONFIG", folder.join("kubeconfig")).env("FITOUT_HOME", folder.join("fitout"));
+    command.env("HELM_CONFIG_HOME", folder.join("helm")).env("HELM_CACHE_HOME", folder.join("helm"));
     command
 }
 

@@ -34,6 +34,7 @@ pub fn race(folder: &Path) -> Result<Race> {
         ours: vec!["releases"],
         peer: vec!["helm", "list", "--all-namespaces", "--max=0"],
         reset: None,
+        is_cold: false,
         answer: "app-249",
         rounds: 3,
         target_ratio: 20.0,

@@ -31,6 +31,7 @@ pub fn race(folder: &Path) -> Result<Race> {
         ours: vec!["clusters", "terraform.tfstate", "--json"],
         peer: vec!["terraform", "output", "-json"],
         reset: None,
+        is_cold: false,
         answer: "harbour",
         rounds: 9,
         target_ratio: 10.0,

@@ -30,6 +30,7 @@ pub fn race(folder: &Path, count: usize) -> Result<Race> {
         ours: vec!["use", "cluster-7"],
         peer: vec!["kubectl", "config", "use-context", "cluster-7"],
         reset: Some(vec!["use", "cluster-0"]),
+        is_cold: false,
         answer: "cluster-7",
         rounds: if count > 500 { 5 } else { 31 },
         target_ratio: 8.0,
