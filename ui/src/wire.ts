@@ -9,6 +9,8 @@ export type AuthKind = "client-cert" | "token" | "entra" | "gcp" | "aws-iam" | "
 
 export type Change = "delete" | "update" | "create" | "unchanged";
 
+export type ChangedField = { path: string, before: string | null, after: string | null, };
+
 /**
  * A chart that has been fetched once; the review and the install use that same archive.
  */
@@ -68,6 +70,40 @@ outdated: Array<string>,
 problems: Array<Problem>, };
 
 export type Check = "chart" | "admission" | "permissions" | "apis" | "crds" | "ownership" | "classes" | "workload";
+
+export type CheckFinding = { rule: CheckRule,
+/**
+ * From the root module's folder, or absolute if it is outside.
+ */
+file: string, line: number, message: string, hint: string,
+/**
+ * Code or commands that carry out the hint.
+ */
+fix: string | null,
+/**
+ * The resource at fault, without instance keys.
+ */
+address: string | null, };
+
+export type CheckReport = { findings: Array<CheckFinding>,
+/**
+ * Its type, such as `s3`.
+ */
+backend: string,
+/**
+ * Such as `bucket/key`, as far as the configuration says.
+ */
+statePlace: string, providers: Array<UsedProvider>,
+/**
+ * Those that Terraform reads only when told to.
+ */
+variableFiles: Array<string>,
+/**
+ * Module calls that could not be followed, since `init` has yet to fetch them.
+ */
+notInstalled: Array<string>, };
+
+export type CheckRule = "syntax" | "local-exec-kubeconfig" | "gke-client-certificate" | "helm-tiller" | "azapi-array" | "unknown-count" | "dev-overrides";
 
 /**
  * An entry that cannot work or adds nothing.
@@ -142,7 +178,7 @@ export type EntryKind = "context" | "cluster" | "user";
 /**
  * Emitted to the window as the Tauri event `fitout`. Each says what went stale.
  */
-export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "installs" } | { "type": "preferences" } | { "type": "visibility", visible: boolean, } | { "type": "show", place: Place, };
+export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "installs" } | { "type": "terraform" } | { "type": "runs" } | { "type": "preferences" } | { "type": "visibility", visible: boolean, } | { "type": "show", place: Place, };
 
 export type Finding = { check: Check,
 /**
@@ -260,6 +296,11 @@ lastGood: number | null, };
 
 export type Level = "info" | "warning" | "error";
 
+/**
+ * What `dev_overrides` puts in a provider's place.
+ */
+export type LocalBuild = { folder: string, binary: string | null, };
+
 export type LocalChart = { name: string, path: string, version: string, description: string, };
 
 export type LogLine = { seconds: number, level: Level, text: string, };
@@ -268,6 +309,49 @@ export type LogLine = { seconds: number, level: Level, text: string, };
  * It does not print.
  */
 export type Login = { username: string, password: string, };
+
+/**
+ * A cluster that is replaced or destroyed, with all that runs in it.
+ */
+export type LostCluster = { name: string, address: string, action: TerraformAction, reason: string | null,
+/**
+ * As `namespace/name`.
+ */
+releases: Array<string>,
+/**
+ * Whether the cluster itself listed them. Otherwise they are only those that Terraform manages.
+ */
+asked: boolean, };
+
+export type LostItems = { address: string,
+/**
+ * The list, such as `body.properties.ipConfigurations`.
+ */
+path: string, items: Array<string>, };
+
+export type ModuleChoice = { folder: string,
+/**
+ * By default, the selected one.
+ */
+workspace: string | null,
+/**
+ * Relative ones start from `folder`.
+ */
+variableFiles: Array<string>, };
+
+export type ModuleView = {
+/**
+ * `terraform` or `tofu`.
+ */
+program: string, report: CheckReport, workspace: string, workspaces: Array<string>,
+/**
+ * As in `FoundCluster.source`. Nothing if it is in a backend that has not been read.
+ */
+state: string | null, outputs: Array<TerraformOutput>,
+/**
+ * Whether a provisioner installs a chart.
+ */
+installsCharts: boolean, };
 
 export type ObjectChange = { kind: string, name: string, namespace: string | null, change: Change,
 /**
@@ -305,6 +389,26 @@ export type Operation = "install" | "upgrade" | "rollback" | "uninstall" | "test
 
 export type Place = { "at": "cluster", id: string, } | { "at": "install", id: number, } | { "at": "contexts" } | { "at": "switcher" };
 
+export type PlanConfirmation = {
+/**
+ * What has to be typed.
+ */
+name: string, reason: string, };
+
+export type PlanReview = {
+/**
+ * Such as `2 to create, 1 to replace`.
+ */
+summary: string,
+/**
+ * Lists that azapi merges with the live resource, which no plan shows.
+ */
+findings: Array<CheckFinding>, confirmation: PlanConfirmation | null, lostClusters: Array<LostCluster>, lostItems: Array<LostItems>, changes: Array<ResourceChange>,
+/**
+ * The names of those that change.
+ */
+outputs: Array<string>, };
+
 export type Preferences = { startAtLogin: boolean,
 /**
  * Opens the quick switcher from any application, such as `Control+Alt+KeyK`.
@@ -333,9 +437,19 @@ detail: string | null,
  */
 line: number | null, };
 
-export type ProblemCode = "state" | "source" | "settings" | "kubeconfig" | "incomplete" | "needs-approval" | "needs-confirmation" | "unreachable" | "unauthorized" | "forbidden" | "not-found" | "helm-missing" | "chart" | "values" | "install" | "conflict" | "cancelled" | "invalid" | "internal";
+export type ProblemCode = "state" | "source" | "settings" | "kubeconfig" | "incomplete" | "needs-approval" | "needs-confirmation" | "unreachable" | "unauthorized" | "forbidden" | "not-found" | "helm-missing" | "chart" | "values" | "install" | "terraform" | "conflict" | "cancelled" | "invalid" | "internal";
 
 export type Provider = "aks" | "gke" | "eks" | "other";
+
+export type ProvisionerStack = { file: string,
+/**
+ * As `namespace/name`.
+ */
+releases: Array<string>,
+/**
+ * What was left out, and what the user has to do.
+ */
+notes: Array<string>, };
 
 /**
  * What a login is for.
@@ -420,6 +534,12 @@ loading: boolean, problem: Problem | null,
  */
 lastRead: string | null, };
 
+export type ResourceChange = { address: string, action: TerraformAction, reason: string | null, fields: Array<ChangedField>, };
+
+export type ResourceProgress = { address: string, action: TerraformAction, state: ResourceState, started: string | null, finished: string | null, };
+
+export type ResourceState = "waiting" | "running" | "done" | "failed";
+
 /**
  * The current context is production, and Fitout switched to it from one that is not.
  */
@@ -446,6 +566,12 @@ command: string,
  * The context is production: `start_install` needs its name typed as `confirmation`.
  */
 production: boolean, };
+
+export type RootModule = { folder: string,
+/**
+ * The folder within its source.
+ */
+label: string, };
 
 export type Run = {
 /**
@@ -496,6 +622,53 @@ failing: boolean, trouble: Trouble, };
 
 export type Standing = "official" | "verified";
 
+/**
+ * The gravest first.
+ */
+export type TerraformAction = "delete" | "replace" | "forget" | "update" | "create" | "import" | "move" | "read";
+
+export type TerraformLine = {
+/**
+ * Since the run began.
+ */
+seconds: number, level: "info" | "warning" | "error", text: string, };
+
+export type TerraformOutput = { name: string,
+/**
+ * Nothing if it is sensitive.
+ */
+value: string | null, };
+
+export type TerraformPhase = { "is": "initializing" } | { "is": "planning" } | { "is": "needs-variables", variables: Array<TerraformVariable>, } | { "is": "needs-stages", places: Array<string>, } | { "is": "review" } | { "is": "applying" } | { "is": "succeeded", changed: boolean, } | { "is": "failed" } | { "is": "cancelled",
+/**
+ * Whether anything may have been applied.
+ */
+changed: boolean, };
+
+export type TerraformRun = {
+/**
+ * Such as `Applying infra, stage 1`.
+ */
+headline: string, problem: Problem | null, folder: string, program: string, workspace: string, variableFiles: Array<string>, phase: TerraformPhase,
+/**
+ * An answer names the turn that it is for, so that it cannot be taken for the answer to a later question.
+ */
+turn: number, cancelling: boolean,
+/**
+ * What this stage is limited to; empty for the whole configuration.
+ */
+targets: Array<string>, appliedStages: Array<Array<string>>, started: string, finished: string | null,
+/**
+ * Of the latest apply.
+ */
+resources: Array<ResourceProgress>, };
+
+export type TerraformVariable = { name: string, description: string | null,
+/**
+ * As written, such as `list(string)`.
+ */
+kind: string | null, sensitive: boolean, };
+
 export type Trouble = {
 /**
  * Kubernetes' own word, such as `CrashLoopBackOff`.
@@ -513,6 +686,16 @@ event: string | null,
  * The last lines of a container that crashed.
  */
 log: Array<string>, };
+
+export type UsedProvider = {
+/**
+ * Such as `registry.terraform.io/hashicorp/aws`.
+ */
+source: string,
+/**
+ * As locked.
+ */
+version: string | null, constraints: Array<string>, localBuild: LocalBuild | null, };
 
 export type Versions = {
 /**
@@ -591,4 +774,18 @@ export type Commands = {
   cancel_install: { request: { id: number }; response: null };
   dismiss_install: { request: { id: number }; response: null };
   check_values: { request: { values: string }; response: null };
+  root_modules: { request: { source: string }; response: Array<RootModule> };
+  module_of_state: { request: { state: string }; response: string | null };
+  terraform: { request: { module: ModuleChoice }; response: ModuleView };
+  reveal_output: { request: { module: ModuleChoice; name: string }; response: string };
+  stack_from_provisioners: { request: { module: ModuleChoice; write: boolean }; response: ProvisionerStack };
+  runs: { request: Record<string, never>; response: Array<TerraformRun> };
+  run_log: { request: { folder: string }; response: Array<TerraformLine> };
+  start_run: { request: { module: ModuleChoice }; response: string };
+  give_variables: { request: { folder: string; turn: number; values: { [key in string]: string } }; response: null };
+  accept_stages: { request: { folder: string; turn: number }; response: null };
+  review_plan: { request: { folder: string; turn: number }; response: PlanReview };
+  apply_plan: { request: { folder: string; turn: number; confirmation: string | null }; response: null };
+  cancel_run: { request: { folder: string }; response: null };
+  dismiss_run: { request: { folder: string }; response: null };
 };

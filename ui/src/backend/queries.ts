@@ -44,6 +44,8 @@ export function invalidate(event: Exclude<Event, { type: "show" | "visibility" }
     // What Connect would write depends on both state and the kubeconfig.
     if (event.type === "sources" || event.type === "contexts") refresh("plan_connect");
     if (event.type === "contexts") refresh("clutter");
+    if (event.type === "sources") refresh("terraform");
+    if (event.type === "runs") refresh("run_log");
     return;
   }
   for (const command of ["releases", "release", "release_history", "release_workloads"] as const) {

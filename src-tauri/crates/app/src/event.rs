@@ -18,6 +18,9 @@ pub enum Event {
         context: String,
     },
     Installs,
+    /// The files of the root module that was last shown.
+    Terraform,
+    Runs,
     Preferences,
     /// The window was hidden to keep its draft, or shown again. While hidden it must ask no cluster.
     Visibility {

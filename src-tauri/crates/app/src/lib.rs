@@ -15,6 +15,7 @@ mod settings;
 mod shell;
 mod sources;
 mod stored;
+pub mod terraform;
 mod timed_return;
 pub mod wire;
 
@@ -52,6 +53,7 @@ pub struct App {
     in_view: Mutex<releases::InView>,
     charts: charts::OpenCharts,
     installs: Mutex<install::Installs>,
+    terraform: Mutex<terraform::Terraform>,
     timed_return: Mutex<Option<timed_return::Timer>>,
     desktop: Mutex<preferences::Desktop>,
 }
@@ -80,6 +82,7 @@ impl App {
             in_view: Mutex::default(),
             charts: Default::default(),
             installs: Mutex::default(),
+            terraform: Mutex::default(),
             timed_return: Mutex::default(),
             desktop: Mutex::default(),
         }))
@@ -88,16 +91,18 @@ impl App {
     /// Starts following the sources, the kubeconfig and the settings. It contacts nothing.
     pub fn follow_files(self: &Arc<Self>) {
         self.start_watching_sources();
+        self.pick_up_runs(None);
         let app = Arc::downgrade(self);
         let files = self.kubeconfig.files().iter().cloned().chain([self.settings.file()]).collect();
         watch::follow_files(files, move || app.upgrade().inspect(|app| app.files_changed()).is_some());
     }
 
-    /// For a caller about to exit: makes a timed return now, and removes fetched charts from the disk.
+    /// For a caller about to exit: makes a timed return now, and removes fetched charts and unapplied plans from the disk.
     pub fn clean_up(&self) {
         self.return_if_due(jiff::Timestamp::MAX);
         *lock(&self.installs) = Default::default();
         self.charts.clear();
+        self.discard_waiting_runs();
     }
 
     /// Tells the caller to read the kubeconfig and the settings again.

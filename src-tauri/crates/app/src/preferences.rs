@@ -69,6 +69,7 @@ impl App {
                 || source.remotes.iter().any(|remote| remote.problem.is_some())
         };
         lock(&self.timed_return).is_none()
+            && self.runs_are_at_rest()
             && self.installs().iter().all(|install| install.state == InstallState::Succeeded)
             && !self.sources().unwrap_or_default().iter().any(has_news)
     }

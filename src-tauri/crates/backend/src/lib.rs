@@ -17,6 +17,7 @@ mod tests;
 mod watcher;
 
 pub use error::{Cause, Error};
+pub use pull::program_name;
 pub use remote::is_address;
 pub use survey::{Consent, RemoteStatus, Survey, check_address, scan};
 pub use watcher::Watcher;

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use args::{Cli, Command};
 use clap::Parser;
-use commands::{clusters, contexts, install, releases};
+use commands::{check, clusters, contexts, install, releases, terraform};
 use fitout_app::{App, Problem, ProblemCode, Prompts, Result};
 
 fn main() -> ExitCode {
@@ -39,6 +39,8 @@ fn run(Cli { kubeconfig, command }: Cli) -> Result<ExitCode> {
         Command::Install(args) => block_on(install::run(app, args))?,
         Command::Releases { target, format } => block_on(releases::list(app, &target, format))?,
         Command::Release(view) => block_on(releases::show(app, view))?,
+        Command::Check { module, format } => return check::run(app, module, format),
+        Command::Terraform(action) => block_on(terraform::run(app, action))?,
     }
     Ok(ExitCode::SUCCESS)
 }

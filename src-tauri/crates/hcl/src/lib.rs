@@ -6,6 +6,7 @@ mod checks;
 mod cli_config;
 mod config;
 mod eval;
+mod helm_commands;
 mod module;
 mod provider_settings;
 mod providers;
@@ -24,11 +25,13 @@ pub use checks::{Finding, Rule};
 use config::Configuration;
 use eval::Evaluator;
 use fitout_platform::folders;
+pub use helm_commands::HelmCommand;
 pub use module::without_keys;
 pub use provider_settings::provider_settings;
 pub use providers::{LocalBuild, UsedProvider};
 pub use report::{DEFAULT_WORKSPACE, Report, Variable, selected_workspace};
 pub use roots::{is_module, root_modules};
+pub use shell::pieces;
 
 /// Values are worked out by recursion, along chains of references as long as the configuration makes them.
 const STACK_BYTES: usize = 256 << 20;

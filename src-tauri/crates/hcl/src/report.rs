@@ -12,7 +12,7 @@ use crate::config::{automatic_rank, data_folder, is_variable_file};
 use crate::eval::Evaluator;
 use crate::module::{self, Item, literal};
 use crate::providers::Providers;
-use crate::{Finding, Inputs, UsedProvider, checks};
+use crate::{Finding, HelmCommand, Inputs, UsedProvider, checks, helm_commands};
 
 pub const DEFAULT_WORKSPACE: &str = "default";
 /// The settings that say where state is. Others may hold credentials.
@@ -33,6 +33,8 @@ pub struct Report {
     pub variable_files: Vec<PathBuf>,
     /// Module calls that could not be followed, since `init` has yet to fetch them.
     pub not_installed: Vec<String>,
+    #[serde(skip)]
+    pub helm_commands: Vec<HelmCommand>,
     /// Where a change could alter this report.
     #[serde(skip)]
     pub folders: Vec<PathBuf>,
@@ -64,6 +66,7 @@ impl Report {
             backend: root.backend().map_or("local", |(kind, _)| kind).into(),
             state_place: place.collect::<Vec<_>>().join("/"),
             variable_files: variable_files(&root.folder),
+            helm_commands: helm_commands::find(evaluator),
             not_installed: configuration.not_installed.clone(),
             folders: configuration.modules.keys().cloned().chain(builds).chain([data.join("modules"), data]).collect(),
             providers: providers.used,

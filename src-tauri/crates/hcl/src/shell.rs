@@ -10,6 +10,12 @@ pub fn hole(reference: &str) -> String {
     format!("{HOLE_START}{reference}{HOLE_END}")
 }
 
+/// Splits text into what is literal and, after each such piece but the last, a hole's reference.
+pub fn pieces(text: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+    text.split(HOLE_END)
+        .map(|piece| piece.split_once(HOLE_START).map_or((piece, None), |(text, hole)| (text, Some(hole))))
+}
+
 /// Nothing is expanded, but `$NAME` and `${NAME}` become holes. A backslash in a Windows path stays.
 pub fn commands(script: &str) -> Vec<Vec<String>> {
     let (mut commands, mut words, mut word) = (Vec::new(), Vec::new(), None::<String>);

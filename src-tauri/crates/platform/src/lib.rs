@@ -1,6 +1,7 @@
 //! What differs by operating system. No other library crate asks which one it runs on.
 
 pub mod autostart;
+pub mod detached;
 pub mod environment;
 pub mod files;
 pub mod folders;
@@ -10,4 +11,5 @@ pub mod plugin;
 pub mod process;
 pub mod shell;
 pub mod terminal;
+pub mod terraform;
 pub mod watch;

@@ -5,6 +5,7 @@ mod cluster;
 mod helm;
 mod kubeconfig;
 mod state;
+mod terraform;
 
 use serde::Serialize;
 use ts_rs::TS;
@@ -42,6 +43,7 @@ pub enum ProblemCode {
     Chart,
     Values,
     Install,
+    Terraform,
     Conflict,
     Cancelled,
     Invalid,

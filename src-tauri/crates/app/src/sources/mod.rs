@@ -2,6 +2,7 @@
 
 mod facts;
 mod link;
+mod modules;
 mod scan;
 mod view;
 

@@ -60,11 +60,12 @@ mod install;
 mod preferences;
 mod releases;
 mod sources;
+mod terraform;
 #[cfg(test)]
 mod typescript;
 mod values;
 
-areas!(sources, connection, contexts, preferences, releases, install, values);
+areas!(sources, connection, contexts, preferences, releases, install, values, terraform);
 
 fn fault(command: &str, what: &str) -> Problem {
     Problem::new(ProblemCode::Internal, format!("The window's command {command} {what}."))

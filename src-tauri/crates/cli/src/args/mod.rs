@@ -4,6 +4,7 @@ pub mod clusters;
 pub mod contexts;
 pub mod install;
 pub mod releases;
+pub mod terraform;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -14,6 +15,7 @@ use self::clusters::{ClusterInState, Places, SourceAction};
 use self::contexts::ContextAction;
 use self::install::{InstallArgs, SearchArgs};
 use self::releases::ReleaseView;
+use self::terraform::{Module, TerraformAction};
 
 const EXAMPLE: &str = "\
 Example:
@@ -105,6 +107,16 @@ pub enum Command {
     /// Show one release
     #[command(subcommand)]
     Release(ReleaseView),
+    /// Find the mistakes in a Terraform configuration that break a bootstrap
+    Check {
+        #[command(flatten)]
+        module: Module,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Plan or apply with your own Terraform or OpenTofu
+    #[command(subcommand)]
+    Terraform(TerraformAction),
 }
 
 impl Command {
@@ -116,6 +128,7 @@ impl Command {
             } => format.json,
             Self::Clusters { format, .. }
             | Self::Watch { format, .. }
+            | Self::Check { format, .. }
             | Self::Sources { format, .. }
             | Self::Contexts { format, .. }
             | Self::Search(SearchArgs { format, .. })

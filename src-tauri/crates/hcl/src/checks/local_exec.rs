@@ -2,10 +2,7 @@
 
 use std::ptr;
 
-use hcl_edit::expr::Expression;
-
 use crate::eval::Value;
-use crate::module::without_keys;
 use crate::provisioner::Provisioner;
 use crate::{Finding, Rule, shell};
 
@@ -46,7 +43,7 @@ fn lost_variable(provisioners: &[Provisioner], index: usize) -> Option<Finding> 
 
     let is_later = |other: usize, provisioner: &Provisioner| match ptr::eq(provisioner.resource, setter.resource) {
         true => other > index && !ptr::eq(provisioner.block, setter.block),
-        false => is_only_for_others && (uses_cluster(provisioner) || depends_on(provisioner, setter)),
+        false => is_only_for_others && (uses_cluster(provisioner) || provisioner.depends_on(setter.resource)),
     };
     let misled = provisioners.iter().enumerate().filter(|(other, provisioner)| {
         is_later(*other, provisioner)
@@ -91,10 +88,4 @@ fn chooses_cluster(provisioner: &Provisioner) -> bool {
     is_in_environment
         || provisioner.commands.iter().any(is_sourced)
         || provisioner.commands.iter().flatten().any(|word| CHOOSERS.iter().any(|chooser| word.contains(chooser)))
-}
-
-fn depends_on(provisioner: &Provisioner, other: &Provisioner) -> bool {
-    let mut dependencies =
-        provisioner.resource.argument("depends_on").and_then(Expression::as_array).into_iter().flatten();
-    dependencies.any(|dependency| without_keys(&dependency.to_string()).trim_matches('"') == other.resource.address())
 }

@@ -1,0 +1,39 @@
+//! Which states belong to which root module.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use fitout_hcl::DEFAULT_WORKSPACE;
+use fitout_platform::folders;
+
+use super::Scan;
+
+const STATE: &str = "terraform.tfstate";
+
+impl Scan {
+    /// A root module's states, by workspace. Of those in a backend, only the ones that have been read.
+    pub(crate) fn states_of(&self, module: &Path) -> BTreeMap<String, PathBuf> {
+        let pointer = fitout_terraform::read(&module.join(".terraform").join(STATE)).ok().and_then(|read| read.backend);
+        let mut remotes = self.0.iter().flat_map(|survey| survey.remotes.iter().map(move |remote| (survey, remote)));
+        if let Some((survey, remote)) = remotes.find(|(_, remote)| remote.id == module) {
+            let workspace = |state| survey.snapshot.files.get(state).and_then(|file| file.workspace.clone());
+            let named = |state| (workspace(state).unwrap_or(DEFAULT_WORKSPACE.into()), PathBuf::clone(state));
+            return remote.states.iter().map(named).collect();
+        }
+        if pointer.as_ref().is_some_and(|backend| backend.kind != "local") {
+            return BTreeMap::new();
+        }
+        let setting = |name: &str, default| {
+            module.join(pointer.as_ref().and_then(|backend| backend.config[name].as_str()).unwrap_or(default))
+        };
+        let others = fs::read_dir(setting("workspace_dir", "terraform.tfstate.d")).into_iter().flatten().flatten();
+        let others = others.map(|folder| (folder.file_name().to_string_lossy().into(), folder.path().join(STATE)));
+        let all = others.chain([(DEFAULT_WORKSPACE.into(), setting("path", STATE))]);
+        all.map(|(workspace, state)| (workspace, folders::canonical(&state).unwrap_or(state))).collect()
+    }
+
+    pub(crate) fn module_of(&self, state: &Path) -> Option<PathBuf> {
+        self.0.iter().find_map(|survey| survey.module_of(state)).map(Into::into)
+    }
+}

@@ -1,0 +1,90 @@
+use serde_json::json;
+
+use super::*;
+
+fn plan(changes: Value, more: Value) -> Plan {
+    let prior: Vec<_> = items(&changes)
+        .iter()
+        .map(|each| json!({"address": each["address"], "mode": "managed", "type": each["type"], "values": each["change"]["before"]}))
+        .collect();
+    let mut json = json!({
+        "format_version": "1.2",
+        "resource_changes": changes,
+        "prior_state": {"values": {"root_module": {"resources": prior}}},
+    });
+    json.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    Plan::read(&json.to_string(), Path::new("infra")).unwrap()
+}
+
+fn change(address: &str, actions: &[&str], before: Value, after: Value) -> Value {
+    let kind = address.split('.').next();
+    json!({"address": address, "type": kind, "change": {"actions": actions, "before": before, "after": after}})
+}
+
+fn lost(before: Value, after: Value) -> Vec<String> {
+    let plan = plan(json!([change("a.b", &["update"], before, after)]), json!({}));
+    plan.lost_items.iter().map(|lost| format!("{}: {}", lost.path, lost.items.join(" "))).collect()
+}
+
+#[test]
+fn a_replaced_cluster_comes_with_its_reason_and_releases() {
+    let cluster = json!({"name": "prod", "endpoint": "https://prod.invalid"});
+    let release = json!({"name": "web", "namespace": "shop"});
+    for actions in [["delete", "create"], ["create", "delete"]] {
+        let mut replaced = change("aws_eks_cluster.this", &actions, cluster.clone(), cluster.clone());
+        replaced["change"]["replace_paths"] = json!([["vpc_config", 0, "subnet_ids"]]);
+        let kept = change("helm_release.web", &["no-op"], release.clone(), release.clone());
+        let plan = plan(json!([change("aws_vpc.a", &["create"], Value::Null, json!({})), kept, replaced]), json!({}));
+
+        let [LostCluster { name, action, reason, releases, .. }] = &plan.lost_clusters[..] else { panic!("{plan:?}") };
+        assert_eq!((name.as_str(), *action, &releases[..]), ("prod", Action::Replace, &["shop/web".to_owned()][..]));
+        assert_eq!(reason.as_deref(), Some("vpc_config[0].subnet_ids cannot be changed in place"));
+        assert_eq!(plan.changes.iter().map(|each| each.action).collect::<Vec<_>>(), [Action::Replace, Action::Create]);
+    }
+    let updated = change("aws_eks_cluster.this", &["update"], cluster.clone(), cluster);
+    assert!(plan(json!([updated]), json!({})).lost_clusters.is_empty());
+}
+
+#[test]
+fn items_that_leave_a_list_are_told_from_items_that_change() {
+    assert_eq!(lost(json!({"cidrs": ["a", "b"]}), json!({"cidrs": ["b", "c"]})), ["cidrs: a"]);
+    assert_eq!(lost(json!({"cidrs": ["a"]}), json!({"cidrs": null})), ["cidrs: a"]);
+    assert_eq!(lost(json!({"net": [{"ids": ["a", "b"]}]}), json!({"net": [{"ids": ["b"]}]})), ["net[0].ids: a"]);
+    let body = |names: &[&str]| json!({"body": json!({"ips": names.iter().map(|name| json!({"name": name})).collect::<Vec<_>>()}).to_string()});
+    assert_eq!(lost(body(&["one", "two"]), body(&["three"])), ["body.ips: one two"]);
+
+    assert!(lost(json!({"cidrs": ["a", "b"]}), json!({"cidrs": ["b", "a", "c"]})).is_empty());
+    assert!(lost(json!({"pool": [{"name": "a", "size": 1}]}), json!({"pool": [{"name": "a", "size": 2}]})).is_empty());
+    let mut unknown = change("a.b", &["update"], json!({"ids": ["a"]}), json!({}));
+    unknown["change"]["after_unknown"] = json!({"ids": true});
+    assert!(plan(json!([unknown]), json!({})).lost_items.is_empty());
+}
+
+#[test]
+fn no_secret_reaches_the_review() {
+    let values = |age: &str| {
+        json!({
+            "marked": format!("planted-{age}-1"),
+            "copy": format!("x planted-{age}-1"),
+            "password": format!("planted-{age}-2"),
+            "list": [format!("planted-{age}-3")],
+            "set": [{"name": "auth.password", "value": format!("planted-{age}-4")}],
+            "from_variable": if age == "new" { "planted-variable" } else { "" },
+            "size": age,
+        })
+    };
+    let mut updated = change("a.b", &["update"], values("old"), values("new"));
+    for side in ["before_sensitive", "after_sensitive"] {
+        updated["change"][side] = json!({"marked": true, "list": [true]});
+    }
+    let variables = json!({
+        "variables": {"v": {"value": "planted-variable"}},
+        "configuration": {"root_module": {"variables": {"v": {"sensitive": true}}}},
+    });
+    let plan = plan(json!([updated]), variables);
+
+    assert!(!format!("{plan:?}").contains("planted"), "{plan:?}");
+    let fields = &plan.changes[0].fields;
+    assert_eq!(fields.len(), 7);
+    assert_eq!(fields[6], Field { path: "size".into(), before: Some("\"old\"".into()), after: Some("\"new\"".into()) });
+}
