@@ -1,5 +1,19 @@
 // Written by `cargo xtask codegen` from the Rust types.
 
+export type AddOn = { title: string, description: string,
+/**
+ * The name in its `Chart.yaml`.
+ */
+chart: string, source: ChartRef,
+/**
+ * For its release.
+ */
+name: string, namespace: string,
+/**
+ * The address of the EKS add-on by which Terraform already installs it.
+ */
+installedBy: string | null, };
+
 /**
  * What the text is, if it is not words to search for.
  */
@@ -10,6 +24,19 @@ export type AuthKind = "client-cert" | "token" | "entra" | "gcp" | "aws-iam" | "
 export type Change = "delete" | "update" | "create" | "unchanged";
 
 export type ChangedField = { path: string, before: string | null, after: string | null, };
+
+/**
+ * An override of one field, or of a key that the form lacks.
+ */
+export type ChangedValue = { pointer: string, label: string, kind: FieldKind,
+/**
+ * As it would be typed, a map with its default keys; null where the default is removed.
+ */
+text: string | null,
+/**
+ * What its references give, masked if sensitive; null if it has none.
+ */
+resolved: string | null, secret: boolean, };
 
 /**
  * A chart that has been fetched once; the review and the install use that same archive.
@@ -169,6 +196,20 @@ undo: string | null, returnOffer: ReturnOffer | null, };
 export type DefaultChange = { path: string, effect: Effect, before: string | null, after: string | null, yours: string | null, };
 
 /**
+ * Both come at once, so that no secret shows while its check is on the way.
+ */
+export type Edited = { values: string, check: ValuesCheck, };
+
+/**
+ * Values, and where they are going.
+ */
+export type Editing = { context: string, namespace: string, chart: number,
+/**
+ * As YAML.
+ */
+values: string, };
+
+/**
  * In order of interest.
  */
 export type Effect = "orphaned" | "overridden" | "applies";
@@ -179,6 +220,8 @@ export type EntryKind = "context" | "cluster" | "user";
  * Emitted to the window as the Tauri event `fitout`. Each says what went stale.
  */
 export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "installs" } | { "type": "terraform" } | { "type": "runs" } | { "type": "preferences" } | { "type": "visibility", visible: boolean, } | { "type": "show", place: Place, };
+
+export type FieldKind = "string" | "number" | "boolean" | "list" | "map" | "any";
 
 export type Finding = { check: Check,
 /**
@@ -460,6 +503,35 @@ export type Publisher = { "kind": "registry", address: string, } | { "kind": "re
  */
 name: string, listed: boolean, };
 
+export type RecipeCandidate = {
+/**
+ * Where in state it is.
+ */
+address: string,
+/**
+ * What tells it from the others.
+ */
+shown: string,
+/**
+ * The user's values hold it.
+ */
+isChosen: boolean, };
+
+export type RecipeFilling = { title: string, slots: Array<RecipeSlot>, warnings: Array<string>, };
+
+/**
+ * One thing that the recipe looks for. With no candidates, state lacks it.
+ */
+export type RecipeSlot = { label: string, candidates: Array<RecipeCandidate>,
+/**
+ * It was looked for among the resources, so the user may choose another, or none.
+ */
+isChoice: boolean,
+/**
+ * Its one candidate is filled in without asking.
+ */
+isSure: boolean, };
+
 /**
  * One revision of a release, in brief.
  */
@@ -583,6 +655,12 @@ operation: string, who: string,
  */
 since: string, };
 
+export type SavedDraft = { id: string, context: string, namespace: string, name: string, source: ChartRef, values: string,
+/**
+ * The revision that it was written against, or 0 for none; null if that was not yet known.
+ */
+base: number | null, };
+
 export type ServerInfo = { version: string, };
 
 /**
@@ -621,6 +699,12 @@ object: string,
 failing: boolean, trouble: Trouble, };
 
 export type Standing = "official" | "verified";
+
+export type StateChoice = { reference: string, address: string,
+/**
+ * On one line, and masked if it is sensitive.
+ */
+shown: string, };
 
 /**
  * The gravest first.
@@ -696,6 +780,44 @@ source: string,
  * As locked.
  */
 version: string | null, constraints: Array<string>, localBuild: LocalBuild | null, };
+
+export type ValueEdit = { "action": "set", pointer: string, text: string, kind: FieldKind, } | { "action": "reset", pointer: string, } | { "action": "remove", pointer: string, } | { "action": "move", from: string, to: string, } | { "action": "rebind", pointer: string, from: string, to: string, };
+
+export type ValueField = { pointer: string,
+/**
+ * Its keys, for people.
+ */
+label: string, kind: FieldKind,
+/**
+ * As it would be typed; null if there is none.
+ */
+defaultText: string | null,
+/**
+ * What the chart says it does when this is left empty.
+ */
+defaultNote: string | null, description: string, options: Array<string>,
+/**
+ * The chart cannot be installed until it is set.
+ */
+required: boolean, secret: boolean, };
+
+export type ValueIssue = { pointer: string, label: string,
+/**
+ * From 1; null if the text does not set it.
+ */
+line: number | null, severity: ValueSeverity, message: string,
+/**
+ * A button's words, and what it does.
+ */
+fix: [string, ValueEdit] | null, };
+
+export type ValueSeverity = "blocking" | "error" | "warning";
+
+export type ValuesCheck = { changed: Array<ChangedValue>, issues: Array<ValueIssue>,
+/**
+ * Where the text holds secrets, counted in UTF-16 units as an editor counts.
+ */
+secrets: Array<[number, number]>, };
 
 export type Versions = {
 /**
@@ -773,7 +895,19 @@ export type Commands = {
   installs: { request: Record<string, never>; response: Array<Install> };
   cancel_install: { request: { id: number }; response: null };
   dismiss_install: { request: { id: number }; response: null };
-  check_values: { request: { values: string }; response: null };
+  add_ons: { request: { context: string }; response: Array<AddOn> };
+  value_fields: { request: { chart: number }; response: Array<ValueField> };
+  editable_values: { request: { context: string; namespace: string; name: string }; response: string };
+  starting_values: { request: { editing: Editing }; response: string };
+  check_values: { request: { editing: Editing }; response: ValuesCheck };
+  edit_values: { request: { editing: Editing; edit: ValueEdit }; response: Edited };
+  state_choices: { request: { context: string; query: string; key: string }; response: Array<StateChoice> | null };
+  recipe: { request: { editing: Editing }; response: RecipeFilling | null };
+  fill_recipe: { request: { editing: Editing }; response: Edited };
+  choose_in_recipe: { request: { editing: Editing; slot: number; address: string | null }; response: Edited };
+  saved_drafts: { request: Record<string, never>; response: Array<SavedDraft> };
+  save_draft: { request: { draft: SavedDraft }; response: null };
+  discard_draft: { request: { id: string }; response: null };
   root_modules: { request: { source: string }; response: Array<RootModule> };
   module_of_state: { request: { state: string }; response: string | null };
   terraform: { request: { module: ModuleChoice }; response: ModuleView };

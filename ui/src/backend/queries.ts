@@ -38,17 +38,34 @@ export async function refresh<C extends Command>(command: C, request: Partial<Re
   await queryClient.invalidateQueries({ queryKey }, join);
 }
 
+const FROM_STATE = [
+  "terraform",
+  "add_ons",
+  "starting_values",
+  "check_values",
+  "recipe",
+  "state_choices",
+] as const;
+
 export function invalidate(event: Exclude<Event, { type: "show" | "visibility" }>) {
   if (event.type !== "releases") {
     refresh(event.type);
     // What Connect would write depends on both state and the kubeconfig.
     if (event.type === "sources" || event.type === "contexts") refresh("plan_connect");
     if (event.type === "contexts") refresh("clutter");
-    if (event.type === "sources") refresh("terraform");
+    if (event.type === "sources") {
+      for (const command of FROM_STATE) refresh(command);
+    }
     if (event.type === "runs") refresh("run_log");
     return;
   }
-  for (const command of ["releases", "release", "release_history", "release_workloads"] as const) {
+  for (const command of [
+    "releases",
+    "release",
+    "editable_values",
+    "release_history",
+    "release_workloads",
+  ] as const) {
     refresh(command, { context: event.context });
   }
 }

@@ -6,13 +6,23 @@ import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { Button, CopyButton } from "../components/Button";
 import type { EditorProps } from "./Editor";
 import styles from "./Editor.module.css";
-import { diffAgainst, editing, markError, reading } from "./extensions";
+import { conceal, diffAgainst, editing, markError, reading } from "./extensions";
 
 /** Marks a change that came from props, which must not count as the user's edit. */
 const fromProps = Annotation.define<true>();
 
 export default function CodeMirror(props: EditorProps) {
-  const { label, value, onChange, original, placeholder = "", errorLine = null, title, tools } = props;
+  const {
+    label,
+    value,
+    onChange,
+    original,
+    placeholder = "",
+    errorLine = null,
+    concealed,
+    title,
+    tools,
+  } = props;
   const host = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView>();
   const editable = onChange !== undefined;
@@ -48,6 +58,10 @@ export default function CodeMirror(props: EditorProps) {
   useEffect(() => {
     view?.dispatch({ effects: markError.of(errorLine) });
   }, [view, errorLine]);
+
+  useEffect(() => {
+    if (concealed) view?.dispatch({ effects: conceal.of(concealed) });
+  }, [view, concealed]);
 
   return (
     <div className={styles.editor}>

@@ -12,6 +12,8 @@ export type EditorProps = {
   placeholder?: string;
   /** A line to mark, from 1. */
   errorLine?: number | null;
+  /** Ranges to show as dots. While it is undefined, the last ones follow the edits. */
+  concealed?: [number, number][];
   /** What stands at the start of the bar above the text, and what stands at its end. */
   title: React.ReactNode;
   tools?: React.ReactNode;

@@ -31,7 +31,7 @@ export function reading(label: string, whenEmpty: string): Extension {
 export function editing(editable: boolean): Extension {
   if (!editable) return EditorState.readOnly.of(true);
   // Escape, then Tab, moves the focus on.
-  return [history(), keymap.of([...historyKeymap, indentWithTab]), errorLine];
+  return [history(), keymap.of([...historyKeymap, indentWithTab]), errorLine, secrets];
 }
 
 export function diffAgainst(original: string): Extension {
@@ -49,6 +49,21 @@ const errorLine = StateField.define<DecorationSet>({
     // A parser reports an unclosed bracket on the line after the last.
     const line = newDoc.line(Math.min(Math.max(effect.value, 1), newDoc.lines));
     return Decoration.set(Decoration.line({ class: "cm-errorLine" }).range(line.from));
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+export const conceal = StateEffect.define<[number, number][]>();
+
+const dots = Decoration.mark({ class: "cm-concealed", inclusiveEnd: true });
+
+const secrets = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update(marks, { effects, changes, newDoc }) {
+    const ranges = effects.find((each) => each.is(conceal))?.value;
+    if (!ranges) return marks.map(changes);
+    const inside = ranges.filter(([from, to]) => from < to && to <= newDoc.length);
+    return Decoration.set(inside.map(([from, to]) => dots.range(from, to)));
   },
   provide: (field) => EditorView.decorations.from(field),
 });

@@ -28,6 +28,7 @@ const text = {
   ".cm-gutters": { border: "none", background: "none", color: "var(--muted)" },
   ".cm-lineNumbers .cm-gutterElement": { minWidth: "40px", fontSize: "var(--text-xs)" },
   ".cm-placeholder": { color: "var(--muted)" },
+  ".cm-concealed": { "-webkit-text-security": "disc" },
   ".cm-errorLine": { background: "var(--bad-soft)", boxShadow: "inset 2px 0 var(--bad)" },
 };
 

@@ -11,6 +11,7 @@ import { ReleasePage } from "../release/ReleasePage";
 import { AddFolderDialog } from "../source/AddFolder";
 import { addDropped } from "../source/operations";
 import { SourcePage } from "../source/SourcePage";
+import { SavedDrafts } from "../wizard/SavedDrafts";
 import { useInventory } from "./inventory";
 import type { Route } from "./route";
 import styles from "./Shell.module.css";
@@ -24,6 +25,7 @@ export function Shell({ route }: { route: Route }) {
       <main className={styles.sheet}>
         <ReturnBar />
         <Screen route={route} />
+        <SavedDrafts />
         <StatusBar />
       </main>
       <Palette />

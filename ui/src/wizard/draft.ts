@@ -24,6 +24,8 @@ export type Stage =
   | { step: "Install"; id: number };
 
 export type Draft = {
+  /** What it is saved under. */
+  id: string;
   context: string;
   namespace: string;
   /** Null follows the chart's name. */
@@ -56,6 +58,7 @@ export type Edit =
 
 export function newDraft(context: string, namespace: string, name: string | null = null, text = ""): Draft {
   return {
+    id: crypto.randomUUID(),
     context,
     namespace,
     name,

@@ -1,11 +1,12 @@
-// Drafts live only in memory, since values may hold secrets.
+// Only memory holds a draft whole, since values may hold secrets.
 import { refresh } from "../backend/queries";
 import { call } from "../backend/transport";
 import { toastProblem } from "../components/Toasts";
 import { createStore } from "../lib/store";
 import type { Target } from "../release/target";
-import type { ChartRef, Context, Install, Problem } from "../wire";
+import type { ChartRef, Context, Install, Problem, SavedDraft } from "../wire";
 import { type Draft, type Edit, hasEdits, newDraft, reduce } from "./draft";
+import { forgetDraft } from "./saved";
 
 /** The draft on screen; null while the wizard is closed. */
 const open = createStore<Draft | null>(null);
@@ -14,6 +15,7 @@ export const useDraft = open.useValue;
 /** The draft behind each install, kept so that a failure can be edited and tried again. */
 const submitted = new Map<number, Draft>();
 export const submittedDraft = (id: number) => submitted.get(id);
+export const isSubmitted = (draft: string) => [...submitted.values()].some(({ id }) => id === draft);
 
 /** While the user is asked whether to discard edits: what follows if they agree. */
 export const leaving = createStore<(() => void) | null>(null);
@@ -45,6 +47,12 @@ export async function startUpgrade(
   const opened = await chooseChart({ ...source, version: version ?? source.version });
   // A folder may have moved on to another version, which the user should see before going on.
   if (step && opened?.version === detail?.release.version) dispatch({ type: "go", step });
+}
+
+export async function resumeDraft({ id, context, namespace, name, source, values, base }: SavedDraft) {
+  const seen = base === null ? null : { namespace, name, revision: base };
+  open.set({ ...newDraft(context, namespace, name), id, values, base: seen });
+  if (await reopenChart(source)) dispatch({ type: "go", step: "Values" });
 }
 
 export function chooseChart(ref: ChartRef, addOn?: { name: string; namespace: string }) {
@@ -82,6 +90,9 @@ export function showInstall({ id, context, namespace, name, chart }: Install) {
 }
 
 export function dismissInstall(id: number) {
+  const draft = submitted.get(id);
+  // A retry goes on with the same draft.
+  if (draft && draft.id !== open.get()?.id) forgetDraft(draft.id);
   submitted.delete(id);
   call("dismiss_install", { id }).then(() => refresh("installs"), toastProblem);
 }
@@ -90,6 +101,7 @@ export function dismissInstall(id: number) {
 export function leaveWizard(next?: () => void) {
   const draft = open.get();
   const leave = () => {
+    if (draft && hasEdits(draft)) forgetDraft(draft.id);
     leaving.set(null);
     open.set(null);
     next?.();

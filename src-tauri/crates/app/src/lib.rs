@@ -17,6 +17,7 @@ mod sources;
 mod stored;
 pub mod terraform;
 mod timed_return;
+pub mod values;
 pub mod wire;
 
 use std::path::PathBuf;
@@ -52,6 +53,7 @@ pub struct App {
     clusters: clusters::OpenClusters,
     in_view: Mutex<releases::InView>,
     charts: charts::OpenCharts,
+    editor: values::Editor,
     installs: Mutex<install::Installs>,
     terraform: Mutex<terraform::Terraform>,
     timed_return: Mutex<Option<timed_return::Timer>>,
@@ -81,6 +83,7 @@ impl App {
             clusters: Default::default(),
             in_view: Mutex::default(),
             charts: Default::default(),
+            editor: Default::default(),
             installs: Mutex::default(),
             terraform: Mutex::default(),
             timed_return: Mutex::default(),

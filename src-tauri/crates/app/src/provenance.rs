@@ -3,7 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use fitout_helm::{Archive, ChartRef, Release};
+use fitout_helm::{ChartRef, Release, Request};
+use fitout_values::Binding;
 use serde::{Deserialize, Serialize};
 
 use crate::stored::Versioned;
@@ -18,11 +19,18 @@ pub struct Provenance {
     pub chart: String,
     /// The revision that Fitout made from it.
     pub revision: u32,
+    /// The values of that revision that came from references.
+    pub bindings: Vec<Binding>,
 }
 
 impl Provenance {
-    pub fn of(chart: &Archive, revision: u32) -> Self {
-        Self { source: chart.source.clone(), chart: chart.metadata.name.clone(), revision }
+    pub fn of(Request { chart, options, .. }: &Request, revision: u32) -> Self {
+        Self {
+            source: chart.source.clone(),
+            chart: chart.metadata.name.clone(),
+            revision,
+            bindings: options.bindings.clone(),
+        }
     }
 }
 

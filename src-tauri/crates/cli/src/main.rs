@@ -36,6 +36,7 @@ fn run(Cli { kubeconfig, command }: Cli) -> Result<ExitCode> {
         Command::Undo { skip } => contexts::undo(app, skip)?,
         Command::Shell { name } => return block_on(contexts::shell(app, &name)),
         Command::Search(args) => return block_on(commands::search::run(app, args)),
+        Command::Values(args) => block_on(commands::values::run(app, args))?,
         Command::Install(args) => block_on(install::run(app, args))?,
         Command::Releases { target, format } => block_on(releases::list(app, &target, format))?,
         Command::Release(view) => block_on(releases::show(app, view))?,

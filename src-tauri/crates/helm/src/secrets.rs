@@ -1,6 +1,7 @@
 //! Masks secrets in all that a release shows.
 //!
-//! A secret is the data of a Secret, a value under a key such as `password`, a private key or a password in a URL.
+//! A secret is the data of a Secret, a value under a key such as `password`, a private key, a password in a URL, or a
+//! value that came from a sensitive reference.
 //! Once known it is masked wherever else it occurs, plain or in base64.
 
 use std::collections::HashSet;
@@ -8,11 +9,12 @@ use std::collections::HashSet;
 use aho_corasick::{AhoCorasick, MatchKind};
 use base64::prelude::{BASE64_STANDARD, Engine};
 pub use fitout_values::MASK;
-use fitout_values::{is_secret_key, looks_secret};
+use fitout_values::{each_leaf, is_secret_key, looks_secret};
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
-use crate::Record;
 use crate::manifest::objects;
+use crate::{Record, Request};
 
 /// Shorter text occurs everywhere by chance.
 const SHORTEST: usize = 4;
@@ -26,15 +28,29 @@ pub struct Secrets {
     stored: Vec<String>,
     /// The names and namespaces of the objects, which are no secret even where a Secret mentions them.
     names: HashSet<String>,
+    labels: HashSet<String>,
+}
+
+const LABEL_PREFIX: &str = "sensitive.fitout/";
+
+/// The label by which a revision says that the value at this pointer is sensitive. Helm carries labels through
+/// upgrades and rollbacks, so the value stays masked in each revision, and on a colleague's machine.
+pub(crate) fn sensitive_label(pointer: &str) -> String {
+    Sha256::digest(pointer)[..8].iter().fold(LABEL_PREFIX.into(), |label, byte| format!("{label}{byte:02x}"))
 }
 
 impl Secrets {
     pub fn of(records: &[&Record]) -> Self {
-        Self::with_values(records, &Value::Null)
+        Self::with_values(records, &Value::Null, Vec::new())
     }
 
-    pub fn with_values(records: &[&Record], values: &Value) -> Self {
-        let (mut secrets, mut known) = (Self::default(), HashSet::new());
+    pub fn of_request(records: &[&Record], request: &Request) -> Self {
+        Self::with_values(records, &request.values, request.labels())
+    }
+
+    pub(crate) fn with_values(records: &[&Record], values: &Value, labels: Vec<String>) -> Self {
+        let labels = labels.into_iter().filter(|label| label.starts_with(LABEL_PREFIX)).collect();
+        let (mut secrets, mut known) = (Self { labels, ..Self::default() }, HashSet::new());
         // A CRD is most of some manifests, and has nothing to tell.
         let is_wanted = |text: &str| !text.contains("\nkind: CustomResourceDefinition\n");
         secrets.names.extend(records.iter().map(|record| record.namespace.clone()));
@@ -48,7 +64,7 @@ impl Secrets {
             }
         }
         for values in records.iter().map(|record| &record.config).chain([values]) {
-            secrets.visit(&mut values.clone(), &Value::Null, false, true, &mut |leaf, _| {
+            secrets.visit_values(&mut values.clone(), &mut |leaf| {
                 known.insert(leaf.as_str().map_or_else(|| leaf.to_string(), |text| text.trim().into()));
             });
         }
@@ -73,8 +89,22 @@ impl Secrets {
     /// Masks whole values, never parts, so that an editor can hand them back.
     pub fn mask_values(&self, values: &Value) -> Value {
         let mut masked = values.clone();
-        self.visit(&mut masked, &Value::Null, false, true, &mut |leaf, _| *leaf = MASK.into());
+        self.visit_values(&mut masked, &mut |leaf| *leaf = MASK.into());
         masked
+    }
+
+    fn visit_values(&self, values: &mut Value, found: &mut dyn FnMut(&mut Value)) {
+        if !self.labels.is_empty() {
+            each_leaf(values, "", &mut |pointer, leaf| {
+                let mut holders = pointer.match_indices('/').map(|(at, _)| &pointer[..at]).chain([pointer]);
+                if (leaf.is_string() || leaf.is_number())
+                    && holders.any(|holder| self.labels.contains(&sensitive_label(holder)))
+                {
+                    found(leaf);
+                }
+            });
+        }
+        self.visit(values, &Value::Null, false, true, &mut |leaf, _| found(leaf));
     }
 
     /// A mask says so where it hides a change from `previous`.

@@ -108,7 +108,7 @@ fn of_many_failed_objects_the_message_names_the_first() {
 fn masks_left_in_the_editor_keep_their_secrets_even_when_items_move() {
     let variable = |name: &str, value: &str| json!({"name": name, "value": value});
     let installed = json!({"password": "first", "env": [variable("A_TOKEN", "aaaa"), variable("B_TOKEN", "bbbb")]});
-    let secrets = Secrets::with_values(&[], &installed);
+    let secrets = Secrets::with_values(&[], &installed, Vec::new());
 
     let mut edited =
         json!({"password": MASK, "env": [variable("B_TOKEN", MASK), variable("C_TOKEN", "cccc")], "replicas": 2});

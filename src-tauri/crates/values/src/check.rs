@@ -28,7 +28,7 @@ pub struct Changed {
     pub pointer: String,
     pub label: String,
     pub kind: Kind,
-    /// As it would be typed; null where the default is removed.
+    /// As it would be typed, a map with its default keys; null where the default is removed.
     pub text: Option<String>,
     /// What its references give, masked if sensitive; null if it has none.
     pub resolved: Option<String>,
@@ -100,7 +100,10 @@ impl Form {
         // What a mask or a failed reference stands for is not known, so the schema cannot judge it.
         masked.extend(issues.iter().map(|issue| issue.pointer.clone()));
         issues.extend(self.issues(&resolved.value).into_iter().filter(|issue| !masked.contains(&issue.pointer)));
-        issues.extend(more(&resolved.value));
+        for issue in more(&resolved.value) {
+            issues.retain(|other| other.pointer != issue.pointer || other.severity != issue.severity);
+            issues.push(issue);
+        }
         issues.sort_by_key(|issue| issue.severity);
         issues.truncate(MOST_ISSUES);
         let placed = |issue: Issue| Issue {
@@ -181,10 +184,11 @@ impl Form {
             let bindings: Vec<_> = resolved.bindings.iter().filter(|binding| is_inside(&binding.pointer)).collect();
             let is_hidden = secret || bindings.iter().any(|binding| binding.sensitive);
             let shown = resolved.value.pointer(&pointer).filter(|_| !bindings.is_empty());
+            let default = self.field(&pointer).map(|field| field.default.clone()).unwrap_or_default();
             changed.push(Changed {
                 label: dotted(&keys),
                 kind: Kind::of(value),
-                text: (!value.is_null()).then(|| typed(value)),
+                text: (!value.is_null()).then(|| typed(&overrides::over_defaults(default, value))),
                 resolved: shown.map(|value| if is_hidden { MASK.into() } else { typed(value) }),
                 secret,
                 pointer,

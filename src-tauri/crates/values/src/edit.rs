@@ -57,7 +57,7 @@ impl Form {
             Edit::Set { pointer, text, kind } => {
                 let default = self.defaults.pointer(pointer).unwrap_or(&Value::Null);
                 match read_typed(text, *kind)?.filter(|value| value != default && !(default.is_null() && value == "")) {
-                    Some(value) => set(values, pointer, value),
+                    Some(value) => set(values, pointer, difference(default, value)),
                     None => reset(values, pointer),
                 }
             }
@@ -105,6 +105,17 @@ pub(crate) fn change(
         _ => document.rewrite(&wanted).map_err(|_| EditError::Shared)?.text,
     };
     if overrides::parse(&edited).as_ref() == Ok(&wanted) { Ok(edited) } else { Err(EditError::Shared) }
+}
+
+/// The override that turns `default` into `wanted`. Helm merges maps, so a key that is to go must be null.
+fn difference(default: &Value, wanted: Value) -> Value {
+    let (Value::Object(default), Value::Object(wanted)) = (default, &wanted) else { return wanted };
+    let changed = wanted.iter().filter(|(key, value)| default.get(*key) != Some(value));
+    let changed =
+        changed.map(|(key, value)| (key.clone(), difference(default.get(key).unwrap_or(&Value::Null), value.clone())));
+    changed
+        .chain(default.keys().filter(|key| !wanted.contains_key(*key)).map(|key| (key.clone(), Value::Null)))
+        .collect()
 }
 
 /// Nothing where the field was cleared. Text is never taken for a number unless it would be written back the same.

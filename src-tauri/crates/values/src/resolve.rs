@@ -4,7 +4,7 @@ use fitout_terraform::{Cluster, Facts};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ClusterField, Dialect, Piece, Reference, is_secret_key, is_sensitive, looks_secret, pieces};
+use crate::{ClusterField, Dialect, Piece, Reference, escape, is_secret_key, is_sensitive, looks_secret, pieces};
 
 /// What references may reach.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ pub struct Resolved {
 pub struct Binding {
     /// A JSON pointer into the values.
     pub pointer: String,
-    /// The value as it was written. Absent where the text around the reference may itself be a secret.
+    /// The value as a stack would write it. Absent where the text around the reference may itself be a secret.
     pub template: Option<String>,
     pub sensitive: bool,
 }
@@ -43,6 +43,38 @@ pub struct Unresolved {
     /// The reference that leads nowhere, and one that may have been meant.
     pub reference: Option<String>,
     pub nearest: Option<String>,
+}
+
+impl Binding {
+    /// Nothing if the dialect cannot say it.
+    pub fn written(&self, dialect: Dialect) -> Option<String> {
+        let pieces = pieces(self.template.as_ref()?, Dialect::Stack).ok()?;
+        let reads_env = pieces.iter().any(|piece| matches!(piece, Piece::Reference(Reference::Env(_))));
+        (dialect == Dialect::Stack || !reads_env).then(|| write(&pieces, dialect))
+    }
+}
+
+fn write(pieces: &[Piece], dialect: Dialect) -> String {
+    let write = |piece: &Piece| match piece {
+        Piece::Text(text) => escape(text, dialect),
+        Piece::Reference(reference) => reference.to_string(),
+    };
+    pieces.iter().map(write).collect()
+}
+
+/// Undoes `Scope::resolve`: puts these references back, and escapes any other text that would read as one.
+pub fn unresolve(mut values: Value, bindings: &[Binding], dialect: Dialect) -> Value {
+    crate::each_leaf(&mut values, "", &mut |_, leaf| {
+        if let Value::String(text) = leaf {
+            *text = escape(text, dialect);
+        }
+    });
+    for binding in bindings {
+        if let Some((slot, written)) = values.pointer_mut(&binding.pointer).zip(binding.written(dialect)) {
+            *slot = written.into();
+        }
+    }
+    values
 }
 
 impl<'a> Scope<'a> {
@@ -95,7 +127,7 @@ impl<'a> Scope<'a> {
         if is_bound {
             let key = pointer.rsplit('/').next().unwrap_or_default();
             let is_plain = pieces.len() == 1 || !is_secret_key(key) && !looks_secret(written);
-            let template = is_plain.then(|| written.into());
+            let template = is_plain.then(|| write(&pieces, Dialect::Stack));
             resolved.bindings.push(Binding { pointer: pointer.into(), template, sensitive: secrets.is_some() });
             resolved.secrets.extend(secrets.into_iter().flatten());
         }

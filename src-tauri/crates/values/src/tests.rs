@@ -8,7 +8,7 @@ use crate::*;
 pub fn form_of(files: &[(&str, &str)]) -> Form {
     let mut package = Package::default();
     for (path, text) in files {
-        package.take_in(&Vec::from_iter(path.split('/')), &mut text.as_bytes(), &mut { u64::MAX }, 0).unwrap();
+        package.take_in(&Vec::from_iter(path.split('/')), &mut text.as_bytes()).unwrap();
     }
     Form::new(&package).unwrap()
 }
@@ -192,6 +192,14 @@ fn using_a_default_and_removing_it_are_different_edits() {
     let removed = form.edit("a: 3\n", &Edit::Remove { pointer: "/b".into() }).unwrap();
     assert_eq!((seen("a: 3"), seen(&removed)), (json!({"a": 3, "b": 2}), json!({"a": 3})));
     assert_eq!(form.edit(&removed, &Edit::Reset { pointer: "/b".into() }).unwrap(), "a: 3\n");
+}
+
+#[test]
+fn a_key_taken_out_of_a_map_field_does_not_come_back_from_the_default() {
+    let form = form_of(&[("values.yaml", "nodeSelector: {os: linux, arch: arm}")]);
+    let text = set(&form, "", "/nodeSelector", "os: linux\npool: a");
+    assert_eq!(text, "nodeSelector:\n  pool: a\n  arch: null\n");
+    assert_eq!(check(&form, &text).changed[0].text.as_deref(), Some("os: linux\npool: a"));
 }
 
 #[test]

@@ -1,26 +1,35 @@
+import { useState } from "react";
 import { useCall } from "../../backend/queries";
 import { Button } from "../../components/Button";
-import { Field, Input } from "../../components/Field";
+import { Input } from "../../components/Field";
 import { NamespaceInput } from "../../components/NamespaceInput";
-import { Notice, ProblemNotice } from "../../components/Notice";
-import { Status, StatusIcon } from "../../components/Status";
-import { Editor } from "../../editor/Editor";
-import { useSettled } from "../../lib/hooks";
-import type { Chart, Problem } from "../../wire";
+import { ProblemNotice } from "../../components/Notice";
+import { Failed, Loading } from "../../components/Placeholder";
+import { Status } from "../../components/Status";
+import type { Chart } from "../../wire";
 import { type Draft, targetOf } from "../draft";
-import { Lead, Split, Step } from "../Step";
+import { Step } from "../Step";
 import { dispatch } from "../store";
+import { Form } from "./Form";
+import { useEditing } from "./useEditing";
 import { type Installed, useInstalled } from "./useInstalled";
 import styles from "./Values.module.css";
+import { Yaml } from "./Yaml";
 
 export function ValuesStep({ draft, chart }: { draft: Draft; chart: Chart }) {
   const target = targetOf(draft);
+  const place = { context: target.context, namespace: target.namespace, chart: chart.id };
   const installed = useInstalled(target);
-  const known = draft.values ?? installed.overrides;
-  const values = known ?? "";
-  const checked = useSettled(values);
-  const { error } = useCall("check_values", { values: checked }, { gcTime: 0 });
-  const broken = error !== null && checked === values;
+  const recipe = useCall("starting_values", { editing: { ...place, namespace: "", values: "" } });
+  const isFirst = !installed.release && installed.overrides !== undefined;
+  const start = isFirst && !recipe.isError ? recipe.data : installed.overrides;
+  const known = draft.values ?? start;
+  const editor = useEditing({ ...place, values: known ?? "" }, known !== undefined);
+  const fields = useCall("value_fields", { chart: chart.id });
+  const [query, setQuery] = useState("");
+  const isBlocked =
+    (editor.syntax !== null && !fields.isError) ||
+    editor.check?.issues.some(({ severity }) => severity === "blocking");
 
   return (
     <Step
@@ -32,68 +41,49 @@ export function ValuesStep({ draft, chart }: { draft: Draft; chart: Chart }) {
       actions={
         <Button
           variant="primary"
-          disabled={!target.name || known === undefined || broken}
-          onClick={() => dispatch({ type: "review", installed: installed.overrides })}
+          disabled={!target.name || known === undefined || isBlocked || !editor.isSettled}
+          onClick={() => dispatch({ type: "review", installed: start })}
         >
           Continue to review
         </Button>
       }
     >
-      <Lead>
-        <div className={styles.fields}>
-          <Field label="Release name">
-            {(id) => (
-              <Input
-                id={id}
-                value={draft.name ?? chart.name}
-                onChange={(event) => dispatch({ type: "set", fields: { name: event.target.value } })}
-              />
-            )}
-          </Field>
-          <Field label="Namespace">
-            {(id) => (
-              <NamespaceInput
-                id={id}
-                context={draft.context}
-                value={draft.namespace}
-                onChange={(namespace) => dispatch({ type: "set", fields: { namespace } })}
-              />
-            )}
-          </Field>
+      <div className={styles.lead}>
+        <div className={styles.target}>
+          <label htmlFor="release-name">Release name</label>
+          <Input
+            id="release-name"
+            value={draft.name ?? chart.name}
+            onChange={(event) => dispatch({ type: "set", fields: { name: event.target.value } })}
+          />
+          <label htmlFor="release-namespace">Namespace</label>
+          <NamespaceInput
+            id="release-namespace"
+            context={draft.context}
+            value={draft.namespace}
+            onChange={(namespace) => dispatch({ type: "set", fields: { namespace } })}
+          />
         </div>
         <Upgrade installed={installed} typed={draft.values} />
-      </Lead>
-      <Split
-        even
-        start={
-          <>
-            <Editor
-              label="Your values"
-              title={<h2>Your values</h2>}
-              value={values}
-              onChange={(values) => dispatch({ type: "set", fields: { values } })}
-              placeholder="Only what differs from the defaults, as YAML"
-              errorLine={error?.line}
-            />
-            {error && <SyntaxProblem problem={error} />}
-          </>
-        }
-        end={
-          <div className={styles.defaults}>
-            <Editor
-              label="Chart defaults"
-              title={
-                <>
-                  <h2>Chart defaults</h2>
-                  <span className="muted truncate">Read-only</span>
-                </>
-              }
-              value={chart.defaultValues}
-              placeholder="This chart has no default values."
-            />
+        {recipe.isError && isFirst && (
+          <ProblemNotice problem={recipe.error} tone="warning">
+            <Button onClick={() => recipe.refetch()}>Try again</Button>
+          </ProblemNotice>
+        )}
+      </div>
+      <div className={styles.panes}>
+        {fields.isError ? (
+          <Failed problem={fields.error} retry={fields.refetch} />
+        ) : fields.data && (editor.check || editor.syntax) ? (
+          // An edit made before the installed values are known would replace them.
+          <div className={styles.pane} inert={known === undefined}>
+            <Form fields={fields.data} editor={editor} query={query} onQuery={setQuery} />
           </div>
-        }
-      />
+        ) : (
+          <Loading>Reading the chart’s settings…</Loading>
+        )}
+        <Yaml editor={editor} defaults={chart.defaultValues} onFind={setQuery} />
+      </div>
     </Step>
   );
 }
@@ -110,34 +100,19 @@ function Upgrade({ installed, typed }: { installed: Installed; typed: string | n
   if (!release) return null;
   const replaces = typed !== null && !!overrides && typed !== overrides;
   return (
-    <Notice
-      tone="info"
-      title={`This upgrades ${release.name}, now at revision ${release.revision} (${release.chart} ${release.version})`}
-      actions={
-        replaces && (
-          <Button onClick={() => dispatch({ type: "set", fields: { values: null } })}>
-            Reset to installed
-          </Button>
-        )
-      }
-    >
+    <div className={styles.upgrade} role="status">
       <p>
+        <strong>
+          This upgrades {release.name}, now at revision {release.revision} ({release.chart} {release.version}
+          ).
+        </strong>{" "}
         {overrides === ""
           ? "It has no overrides at present."
           : `${replaces ? "Your values replace all of its overrides." : "You start from its overrides."} A secret left masked stays as it is.`}
       </p>
-    </Notice>
-  );
-}
-
-function SyntaxProblem({ problem }: { problem: Problem }) {
-  return (
-    <div className={styles.problem} role="alert">
-      <StatusIcon tone="bad" />
-      <p>
-        {problem.line !== null && <strong>Line {problem.line}: </strong>}
-        {problem.message} {problem.hint}
-      </p>
+      <Button disabled={!replaces} onClick={() => dispatch({ type: "set", fields: { values: null } })}>
+        Reset to installed
+      </Button>
     </div>
   );
 }

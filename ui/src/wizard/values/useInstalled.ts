@@ -22,9 +22,10 @@ export function useInstalled(target: Target): Installed {
   const settled = useSettled(key) === key;
   const enabled = listed !== undefined || (list.isError && settled && name !== "");
   const detail = useCall("release", { ...target, revision: null, reveal: false }, { enabled });
+  const overrides = useCall("editable_values", target, { enabled });
 
   const absent = !listed && (list.isSuccess || detail.error?.code === "not-found");
   const release = listed ?? detail.data?.release;
   if (absent || release?.status === "uninstalled") return { overrides: "", retry };
-  return { release, overrides: detail.data?.values, problem: detail.error ?? undefined, retry };
+  return { release, overrides: overrides.data, problem: overrides.error ?? undefined, retry };
 }

@@ -7,7 +7,7 @@ use fitout_platform::files;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{App, Problem, ProblemCode, Result};
+use crate::{Problem, ProblemCode, Result};
 
 #[derive(Deserialize)]
 #[serde(from = "String")]
@@ -22,12 +22,6 @@ pub enum Overrides {
 impl From<String> for Overrides {
     fn from(text: String) -> Self {
         Self::Text(text)
-    }
-}
-
-impl App {
-    pub fn check_values(&self, text: &str) -> Result<()> {
-        parse(text).map(drop)
     }
 }
 

@@ -1,7 +1,6 @@
 //! The release that an install finds in its place.
 
-use fitout_helm::{Record, Release, ReleaseStatus, Releases, Secrets, values};
-use serde_json::Value;
+use fitout_helm::{Record, Release, ReleaseStatus, Releases};
 
 use crate::{Problem, ProblemCode, Result};
 
@@ -38,15 +37,6 @@ impl Present {
 
     pub fn records(&self) -> Vec<&Record> {
         self.installed.iter().chain(&self.deployed).collect()
-    }
-
-    /// The whole set of overrides: those given, with their masks filled in, or else the present ones.
-    pub fn complete(&self, given: Option<Value>) -> Result<Value> {
-        let config = self.installed.as_ref().map(|record| record.config.clone());
-        let present = config.filter(Value::is_object).unwrap_or_else(values::none);
-        let Some(mut given) = given else { return Ok(present) };
-        values::unmask(&mut given, &present, &Secrets::of(&Vec::from_iter(&self.installed)))?;
-        Ok(given)
     }
 }
 

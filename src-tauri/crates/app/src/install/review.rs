@@ -12,6 +12,7 @@ use ts_rs::TS;
 
 use super::present::Present;
 use super::{Operation, Overrides, Plan};
+use crate::values::{Destination, Prepared};
 use crate::{App, Problem, ProblemCode, Result, lock};
 
 #[derive(Deserialize, TS)]
@@ -71,7 +72,7 @@ impl App {
             install;
         fitout_helm::check_release_name(&name)?;
         fitout_helm::check_namespace(&namespace)?;
-        let (chart, production) = (self.archive(chart)?, self.is_production(&context)?);
+        let (chart_id, chart, production) = (chart, self.archive(chart)?, self.is_production(&context)?);
         // Standard input may keep it waiting, and Ctrl-C must still be heard.
         let given = tokio::task::spawn_blocking(move || overrides.read()).await;
         let given = given.map_err(|cause| Problem::new(ProblemCode::Internal, cause))??;
@@ -84,22 +85,27 @@ impl App {
         let upgrades = present.installed.as_ref().map(Record::release);
         refuse_if_overtaken(&name, based_on, upgrades.as_ref())?;
         let driver = present.installed.as_ref().map(|record| record.driver).unwrap_or_default();
+        let installed = present.installed.as_ref();
+        let to =
+            Destination { context: &context, namespace: &namespace, chart: chart_id, cluster: &cluster, installed };
+        let Prepared { values, bindings, warnings: about_values } = self.prepare_values(to, given.clone()).await?;
         let request = Request {
             kubeconfigs: self.kubeconfig.files().into(),
             target: Target { context: context.clone(), namespace: namespace.clone(), name: name.clone(), driver },
             chart,
-            values: present.complete(given)?,
+            values,
             is_upgrade: before.is_some(),
             creates_namespace,
             timeout,
-            options: Options { remedies, ..Options::default() },
+            options: Options { remedies, bindings, ..Options::default() },
         };
 
-        let known = Secrets::with_values(&present.records(), &request.values);
-        let preview = self.helm().await?.preview(&request, &known).await?;
-        let secrets = Secrets::of(&[present.records(), vec![&preview.record]].concat());
+        let known = Secrets::of_request(&present.records(), &request);
+        let preview = self.helm().await?.preview(&request, &known).await;
+        let preview = preview.map_err(|error| self.point_at_value(chart_id, given, error.into()))?;
+        let secrets = Secrets::of_request(&[present.records(), vec![&preview.record]].concat(), &request);
         let Preflight { mut findings, crds } = cluster.check(&request, before, &preview.record, &secrets).await?;
-        let about_chart = warnings(&request.chart, upgrades.as_ref()).chain(preview.warnings);
+        let about_chart = warnings(&request.chart, upgrades.as_ref()).chain(preview.warnings).chain(about_values);
         findings.extend(about_chart.map(|message| Finding::warning(Check::Chart, message, "")));
         let blocker = findings.first().filter(|finding| finding.blocks).cloned();
 

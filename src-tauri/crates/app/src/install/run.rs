@@ -37,6 +37,6 @@ impl App {
         let latest = plan.cluster.latest_if_any(namespace, name).await?.map(|record| record.release().revision);
         let Some(revision) = latest.filter(|_| latest != plan.latest_revision) else { return Ok(()) };
         let server = plan.cluster.session.connection().server();
-        self.record_provenance(server, namespace, name, Some(Provenance::of(&request.chart, revision)))
+        self.record_provenance(server, namespace, name, Some(Provenance::of(request, revision)))
     }
 }

@@ -70,11 +70,20 @@ impl App {
 
     /// Nothing if Fitout did not make the context, or its state no longer has the cluster. It may block on a backend.
     pub fn state_of_context(&self, context: &str) -> Result<Option<ContextState>> {
+        self.find_state(context, true)
+    }
+
+    /// As `state_of_context`, if that needs no backend to be asked.
+    pub(crate) fn state_at_hand(&self, context: &str) -> Option<ContextState> {
+        self.find_state(context, false).ok().flatten()
+    }
+
+    fn find_state(&self, context: &str, may_ask: bool) -> Result<Option<ContextState>> {
         let config = self.kubeconfig.read()?;
         let Some(origin) = config.context(context)?.origin() else { return Ok(None) };
         let (state, watched) = (PathBuf::from(origin.state), self.watched());
         let is_watched = watched.snapshots().any(|snapshot| snapshot.files.contains_key(&state));
-        let scan = if is_watched { watched } else { self.scan_state(&state)? };
+        let scan = if is_watched { watched } else { self.scan_state(&state, may_ask)? };
         let links = Links::new(&config);
         let mut sightings = scan.snapshots().flat_map(|snapshot| snapshot.sightings_in(&state));
         let Some(found) = sightings.find(|found| links.to(*found).any(|link| link.context == context)) else {
@@ -86,12 +95,12 @@ impl App {
     }
 
     /// A remote state is reached only through a source that the user added, since a context cannot approve a backend.
-    fn scan_state(&self, state: &Path) -> Result<Scan> {
+    fn scan_state(&self, state: &Path, may_ask: bool) -> Result<Scan> {
         let is_clear = state.is_file()
             && !matches!(fitout_terraform::read(state), Err(error) if matches!(error.cause, Cause::Encrypted { .. }));
         match is_clear {
             true => self.scan(&[state.into()], false),
-            false if self.settings.read()?.sources.is_empty() => Ok(Scan::default()),
+            false if !may_ask || self.settings.read()?.sources.is_empty() => Ok(Scan::default()),
             // A backend is read on a runtime of its own, which may not start inside another.
             false => std::thread::scope(|threads| threads.spawn(|| self.scan(&[], false)).join())
                 .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),

@@ -5,6 +5,7 @@ pub mod contexts;
 pub mod install;
 pub mod releases;
 pub mod terraform;
+pub mod values;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -16,6 +17,7 @@ use self::contexts::ContextAction;
 use self::install::{InstallArgs, SearchArgs};
 use self::releases::ReleaseView;
 use self::terraform::{Module, TerraformAction};
+use self::values::ValuesArgs;
 
 const EXAMPLE: &str = "\
 Example:
@@ -95,6 +97,8 @@ pub enum Command {
     Shell { name: String },
     /// Find charts in your Helm repositories, or on Artifact Hub
     Search(SearchArgs),
+    /// List a chart's settings, or fill an add-on's in from Terraform
+    Values(ValuesArgs),
     /// Check, preview, then install or upgrade a chart
     Install(InstallArgs),
     /// List Helm releases, trouble first
@@ -132,6 +136,7 @@ impl Command {
             | Self::Sources { format, .. }
             | Self::Contexts { format, .. }
             | Self::Search(SearchArgs { format, .. })
+            | Self::Values(ValuesArgs { format, .. })
             | Self::Releases { format, .. }
             | Self::Release(ReleaseView::History { format, .. } | ReleaseView::Status { format, .. }) => format.json,
             _ => false,

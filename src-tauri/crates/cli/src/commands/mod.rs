@@ -6,3 +6,4 @@ pub mod install;
 pub mod releases;
 pub mod search;
 pub mod terraform;
+pub mod values;

@@ -64,6 +64,10 @@ impl Archive {
         &self.path
     }
 
+    pub fn each_file(&self, found: &mut Visitor) -> io::Result<()> {
+        visit(&mut File::open(&self.path)?, &[], found)
+    }
+
     /// Why a person might not want this chart at all.
     pub fn warning(&self) -> Option<&'static str> {
         let deprecated = (self.metadata.deprecated == Some(true)).then_some("The chart's authors have deprecated it.");

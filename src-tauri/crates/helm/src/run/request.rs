@@ -6,11 +6,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fitout_platform::process::shell_word;
+use fitout_values::Binding;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::process::Command;
 use ts_rs::TS;
 
+use crate::secrets::sensitive_label;
 use crate::{Archive, Driver, Error, Helm};
 
 #[derive(Clone, Debug)]
@@ -58,6 +60,8 @@ pub struct Request {
 #[derive(Default)]
 pub struct Options {
     pub remedies: Vec<Remedy>,
+    /// The values that came from references.
+    pub bindings: Vec<Binding>,
     /// Takes Helm's output, and is locked for as long as Helm lives, which may be longer than Fitout does.
     pub log_file: Option<PathBuf>,
 }
@@ -103,7 +107,13 @@ impl Request {
         let mut flags = Vec::from_iter(self.creates_namespace.then(|| "--create-namespace".into()));
         flags.extend(["--reset-values".into(), "--wait".into(), format!("--timeout={}s", self.timeout.as_secs())]);
         flags.extend(self.options.remedies.iter().map(|remedy| remedy.flag().into()));
+        flags.extend(self.labels().iter().map(|label| format!("--labels={label}=true")));
         flags
+    }
+
+    pub(crate) fn labels(&self) -> Vec<String> {
+        let sensitive = self.options.bindings.iter().filter(|binding| binding.sensitive);
+        sensitive.map(|binding| sensitive_label(&binding.pointer)).collect()
     }
 
     pub(super) fn command(&self, helm: &Helm, mode: &[&str]) -> Command {

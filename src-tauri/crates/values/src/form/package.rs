@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 
 use fitout_platform::files;
-use flate2::read::GzDecoder;
 use serde::Deserialize;
 use serde_json::Value;
 
-/// Helm's own limits, for an archive and for a file in it.
-const MAX_UNPACKED_BYTES: u64 = 100 << 20;
+/// Helm's own limit.
 const MAX_FILE_MB: u64 = 5;
-const MAX_DEPTH: usize = 8;
+/// In folders, of which each level of subcharts takes two.
+const MAX_DEPTH: usize = 24;
 
 #[derive(Default)]
 pub struct Package {
@@ -49,35 +48,10 @@ pub(super) struct Subchart<'a> {
 }
 
 impl Package {
-    /// From a `.tgz` that Helm packaged.
-    pub fn read(archive: impl Read) -> io::Result<Self> {
-        Self::unpack(&mut { archive }, &mut { MAX_UNPACKED_BYTES }, 0)
-    }
-
-    fn unpack(archive: &mut dyn Read, room: &mut u64, depth: usize) -> io::Result<Self> {
-        let mut package = Self::default();
-        for entry in tar::Archive::new(GzDecoder::new(archive)).entries()? {
-            let mut entry = entry?;
-            *room =
-                room.checked_sub(entry.size() + 512).ok_or_else(|| io::Error::other("it unpacks to over 100 MB"))?;
-            let name = entry.path()?.to_string_lossy().into_owned();
-            if entry.header().entry_type().is_file() {
-                let path: Vec<_> = name.split(['/', '\\']).skip(1).collect();
-                package.take_in(&path, &mut entry, room, depth)?;
-            }
-        }
-        Ok(package)
-    }
-
-    pub(crate) fn take_in(
-        &mut self,
-        path: &[&str],
-        file: &mut dyn Read,
-        room: &mut u64,
-        depth: usize,
-    ) -> io::Result<()> {
-        if depth > MAX_DEPTH {
-            return Err(io::Error::other(format!("its subcharts are nested more than {MAX_DEPTH} deep")));
+    /// Takes one file of the chart, by its path. A packed subchart's files come as if it were a folder.
+    pub fn take_in(&mut self, path: &[&str], file: &mut dyn Read) -> io::Result<()> {
+        if path.len() > MAX_DEPTH {
+            return Ok(());
         }
         let text = |file| files::read_text_from(file, 0, MAX_FILE_MB);
         match path {
@@ -88,11 +62,8 @@ impl Package {
                 self.questions = crate::overrides::parse(&text(file)?).unwrap_or_default()
             }
             ["templates", ..] => self.templates.extend(text(file).ok()),
-            ["charts", name] if name.ends_with(".tgz") => {
-                self.subcharts.insert((*name).into(), Self::unpack(file, room, depth + 1)?);
-            }
             ["charts", name, inside @ ..] if !inside.is_empty() => {
-                self.subcharts.entry((*name).into()).or_default().take_in(inside, file, room, depth + 1)?;
+                self.subcharts.entry((*name).into()).or_default().take_in(inside, file)?;
             }
             _ => {}
         }

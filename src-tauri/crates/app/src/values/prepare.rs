@@ -1,0 +1,86 @@
+//! Turns the values that the user gave into those that Helm is given.
+
+use fitout_helm::{Record, Releases, Secrets, values};
+use fitout_values::{Binding, Dialect, Issue, Piece, Severity, each_leaf, pieces};
+use serde_json::Value;
+
+use super::untrusted;
+use crate::{App, ContextState, Problem, ProblemCode, Result, lock};
+
+pub(crate) struct Prepared {
+    /// The whole set of overrides.
+    pub values: Value,
+    pub bindings: Vec<Binding>,
+    pub warnings: Vec<String>,
+}
+
+pub(crate) struct Destination<'a> {
+    pub context: &'a str,
+    pub namespace: &'a str,
+    pub chart: u32,
+    pub cluster: &'a Releases,
+    pub installed: Option<&'a Record>,
+}
+
+impl App {
+    /// With none given, the present overrides stay as they are. A mask keeps the installed secret.
+    pub(crate) async fn prepare_values(&self, to: Destination<'_>, given: Option<Value>) -> Result<Prepared> {
+        let present =
+            to.installed.map(|record| record.config.clone()).filter(Value::is_object).unwrap_or_else(values::none);
+        let has_references = given.clone().is_some_and(has_references);
+        // Without references, state only adds warnings, so no backend is waited for.
+        let state = if has_references { self.state_of_context(to.context)? } else { self.state_at_hand(to.context) };
+        let (values, bindings) = match (given, to.installed) {
+            (None, Some(record)) => (present, self.bindings(to.cluster, record).await?),
+            (given, _) => {
+                let resolved = ContextState::scope(state.as_ref()).resolve(&given.unwrap_or_else(values::none));
+                let mut resolved = resolved
+                    .map_err(|failures| unresolved(failures.into_iter().map(Issue::from).collect(), state.is_some()))?;
+                values::unmask(&mut resolved.value, &present, &Secrets::of(&Vec::from_iter(to.installed)))?;
+                (resolved.value, resolved.bindings)
+            }
+        };
+
+        // Helm says better than the form can why a chart is unreadable, and which values it refuses.
+        let chart = self.archive(to.chart)?;
+        let issues = self.form(to.chart).into_iter().flat_map(|form| {
+            [form.issues(&values), untrusted(state.as_ref(), &chart, &form, &values, to.namespace)].concat()
+        });
+        let warnings =
+            issues.filter(|issue| issue.severity == Severity::Warning).map(|issue| sentence(&issue)).collect();
+        Ok(Prepared { values, bindings, warnings })
+    }
+
+    /// Names the value that one of Helm's refusals is about. `given` is what the user wrote.
+    pub(crate) fn point_at_value(&self, chart: u32, given: Option<Value>, problem: Problem) -> Problem {
+        let form = self.form(chart).ok().filter(|_| problem.code == ProblemCode::Values);
+        let Some(pointer) = form.and_then(|form| form.blame(&problem.message)) else { return problem };
+        let issue = Issue::new(&pointer, Severity::Error, &problem.message);
+        let hint = format!("Set or correct the value {}.", issue.label);
+        *lock(&self.editor.refusal) = given.map(|given| (chart, given, issue));
+        problem.hint(hint)
+    }
+}
+
+fn has_references(mut values: Value) -> bool {
+    let mut found = false;
+    each_leaf(&mut values, "", &mut |_, leaf| {
+        let pieces = leaf.as_str().and_then(|text| pieces(text, Dialect::Values).ok());
+        found |= pieces.into_iter().flatten().any(|piece| matches!(piece, Piece::Reference(_)));
+    });
+    found
+}
+
+fn unresolved(issues: Vec<Issue>, has_state: bool) -> Problem {
+    let message = issues.iter().map(sentence).collect::<Vec<_>>().join("\n");
+    let hint = match issues.iter().find_map(|issue| issue.fix.as_ref()) {
+        Some((fix, _)) => format!("{fix}, if that is what you meant."),
+        None if has_state => "Correct the reference, or apply the Terraform that makes it.".into(),
+        None => "Connect to the cluster from its state. If that is remote, also add its folder as a source.".into(),
+    };
+    Problem::new(ProblemCode::Values, message).hint(hint)
+}
+
+fn sentence(issue: &Issue) -> String {
+    format!("{}: {}", issue.label, issue.message)
+}

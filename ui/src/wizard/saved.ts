@@ -1,0 +1,47 @@
+// Drafts on disk, for after a restart. The back end leaves their secrets out.
+import { useEffect } from "react";
+import { refresh, useCall } from "../backend/queries";
+import { call } from "../backend/transport";
+import { toastProblem } from "../components/Toasts";
+import type { SavedDraft } from "../wire";
+import { baseOf, type Draft, targetOf } from "./draft";
+
+const PAUSE = 300;
+
+// The back end runs calls side by side, and a late save must not bring back a discarded draft.
+let written: Promise<unknown> = Promise.resolve();
+let pending: ReturnType<typeof setTimeout> | undefined;
+
+function write(work: () => Promise<unknown>) {
+  written = written.then(work).then(() => refresh("saved_drafts"), toastProblem);
+}
+
+export function forgetDraft(id: string) {
+  clearTimeout(pending);
+  write(() => call("discard_draft", { id }));
+}
+
+/** Keeps the open draft saved, until an install that it started has succeeded. */
+export function useSaveDrafts(draft: Draft | null, draftOf: (install: number) => Draft | undefined) {
+  const installs = useCall("installs", {}).data ?? [];
+  const done = installs
+    .flatMap(({ id, state }) => (state === "succeeded" && draftOf(id)?.id) || [])
+    .join(" ");
+  useEffect(() => {
+    for (const id of done.split(" ").filter(Boolean)) forgetDraft(id);
+  }, [done]);
+
+  const saved = draft && !done.includes(draft.id) ? JSON.stringify(toSaved(draft)) : "null";
+  useEffect(() => {
+    const draft: SavedDraft | null = JSON.parse(saved);
+    if (!draft) return;
+    clearTimeout(pending);
+    pending = setTimeout(() => write(() => call("save_draft", { draft })), PAUSE);
+  }, [saved]);
+}
+
+function toSaved(draft: Draft): SavedDraft | null {
+  const { id, values, choice } = draft;
+  if (values === null || !choice?.chart) return null;
+  return { id, ...targetOf(draft), source: choice.chart.source, values, base: baseOf(draft) };
+}
