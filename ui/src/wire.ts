@@ -132,10 +132,41 @@ notInstalled: Array<string>, };
 
 export type CheckRule = "syntax" | "local-exec-kubeconfig" | "gke-client-certificate" | "helm-tiller" | "azapi-array" | "unknown-count" | "dev-overrides";
 
+export type ClusterEvent = { id: string,
+/**
+ * When it last happened, in RFC 3339.
+ */
+time: string, warning: boolean,
+/**
+ * Of the object that it is about.
+ */
+kind: string, name: string, reason: string, message: string, count: number, };
+
 /**
  * An entry that cannot work or adds nothing.
  */
 export type Clutter = { kind: EntryKind, name: string, reason: string, };
+
+export type ComparedCluster = { context: string,
+/**
+ * Why it could not be listed.
+ */
+problem: Problem | null, };
+
+/**
+ * Releases of one name and chart.
+ */
+export type ComparedRelease = { name: string, chart: string,
+/**
+ * For each cluster, those that it has.
+ */
+cells: Array<Array<Placed>>, differs: boolean, };
+
+export type Comparison = { clusters: Array<ComparedCluster>,
+/**
+ * Those whose versions differ first.
+ */
+rows: Array<ComparedRelease>, };
 
 /**
  * What Connect would write. Nothing is contacted to work it out.
@@ -195,6 +226,28 @@ undo: string | null, returnOffer: ReturnOffer | null, };
  */
 export type DefaultChange = { path: string, effect: Effect, before: string | null, after: string | null, yours: string | null, };
 
+export type DiffLine = { sign: Sign,
+/**
+ * In the newer text, or in the older for a line that was removed.
+ */
+number: number | null, text: string, };
+
+/**
+ * The values, or one object.
+ */
+export type DiffSection = { title: string, change: Change, lines: Array<DiffLine>, };
+
+export type Drift = { objects: Array<ObjectDrift>, compared: number,
+/**
+ * Why nothing was compared.
+ */
+skipped: string | null, };
+
+/**
+ * The kind of object that holds a release's records.
+ */
+export type Driver = "Secret" | "ConfigMap";
+
 /**
  * Both come at once, so that no secret shows while its check is on the way.
  */
@@ -219,7 +272,48 @@ export type EntryKind = "context" | "cluster" | "user";
 /**
  * Emitted to the window as the Tauri event `fitout`. Each says what went stale.
  */
-export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "installs" } | { "type": "terraform" } | { "type": "runs" } | { "type": "preferences" } | { "type": "visibility", visible: boolean, } | { "type": "show", place: Place, };
+export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "workloads", context: string, } | { "type": "installs" } | { "type": "terraform" } | { "type": "runs" } | { "type": "preferences" } | { "type": "visibility", visible: boolean, } | { "type": "show", place: Place, };
+
+/**
+ * What an operation does to one object.
+ */
+export type Fate = { kind: string, name: string, outcome: Outcome,
+/**
+ * Why, or what goes with it.
+ */
+note: string,
+/**
+ * Installing again would not bring back what it holds.
+ */
+holdsData: boolean, };
+
+export type Fault = {
+/**
+ * Such as "Deployment web".
+ */
+object: string, health: Health, trouble: Trouble, };
+
+export type FieldDrift = {
+/**
+ * Such as `spec.template.spec.containers[web].image`.
+ */
+path: string,
+/**
+ * From the release's value to the live one, with secrets masked.
+ */
+lines: Array<DiffLine>,
+/**
+ * The release does not set it, so applying the release again leaves it.
+ */
+added: boolean,
+/**
+ * The program that set it. The cluster does not note who removed a field.
+ */
+by: string | null,
+/**
+ * When that program last changed the object, in RFC 3339.
+ */
+at: string | null, };
 
 export type FieldKind = "string" | "number" | "boolean" | "list" | "map" | "any";
 
@@ -236,6 +330,12 @@ hint: string,
  * The whole of what the message cuts short; may be empty.
  */
 detail: string, remedy: Remedy | null, };
+
+export type Forward = { service: string, port: number,
+/**
+ * On 127.0.0.1.
+ */
+local: number, };
 
 export type FoundChart = { name: string, version: string,
 /**
@@ -285,6 +385,15 @@ context: string | null, };
  * In order of urgency.
  */
 export type Health = "failing" | "missing" | "progressing" | "unknown" | "ready";
+
+/**
+ * A hook, and what Helm noted when it last ran it for this revision.
+ */
+export type HookRun = { kind: string, name: string, events: Array<string>,
+/**
+ * `Running`, `Succeeded`, `Failed` or `Unknown`; empty if it has not run.
+ */
+phase: string, started: string | null, };
 
 /**
  * An install, or any other change that Helm makes to a release.
@@ -348,6 +457,26 @@ export type LocalChart = { name: string, path: string, version: string, descript
 
 export type LogLine = { seconds: number, level: Level, text: string, };
 
+export type LogPage = {
+/**
+ * Those that came since the cursor that was given, oldest first.
+ */
+lines: Array<PodLine>, cursor: number,
+/**
+ * Null until the pods have been looked for.
+ */
+sources: Array<LogSource> | null,
+/**
+ * Containers beyond the number that is followed at once.
+ */
+leftOut: number, };
+
+export type LogSource = { pod: string, container: string,
+/**
+ * If it has restarted: when its present run began. Earlier lines are of a run that ended.
+ */
+restarted: string | null, };
+
 /**
  * It does not print.
  */
@@ -371,6 +500,12 @@ export type LostItems = { address: string,
  * The list, such as `body.properties.ipConfigurations`.
  */
 path: string, items: Array<string>, };
+
+export type Manager = { tool: Tool,
+/**
+ * Of the HelmRelease or the `helm_release` resource, where it is known.
+ */
+name: string | null, };
 
 export type ModuleChoice = { folder: string,
 /**
@@ -396,6 +531,24 @@ state: string | null, outputs: Array<TerraformOutput>,
  */
 installsCharts: boolean, };
 
+export type MovedBinding = {
+/**
+ * The value's path.
+ */
+path: string,
+/**
+ * As it was written, such as `${tf:output.zone}`.
+ */
+reference: string,
+/**
+ * Both are masked if sensitive.
+ */
+installed: string,
+/**
+ * Null if state no longer has it.
+ */
+now: string | null, };
+
 export type ObjectChange = { kind: string, name: string, namespace: string | null, change: Change,
 /**
  * Helm hook events, such as `pre-install`; empty for ordinary objects.
@@ -405,6 +558,12 @@ hooks: Array<string>,
  * YAML with secrets masked; empty where the object is absent.
  */
 before: string, after: string, };
+
+export type ObjectDrift = { kind: string, name: string, deleted: boolean,
+/**
+ * Why it could not be compared.
+ */
+unreadable: string | null, fields: Array<FieldDrift>, };
 
 export type ObjectHealth = { kind: string, name: string,
 /**
@@ -430,7 +589,25 @@ addresses: Array<string>, pods: Array<ObjectHealth>, };
 
 export type Operation = "install" | "upgrade" | "rollback" | "uninstall" | "test" | "recover";
 
+export type Outcome = "delete" | "keep" | "run";
+
+export type Overview = {
+/**
+ * What is wrong and why, worst first.
+ */
+faults: Array<Fault>, objects: Array<ObjectHealth>,
+/**
+ * Those that can be forwarded to this machine.
+ */
+ports: Array<ServicePort>, };
+
 export type Place = { "at": "cluster", id: string, } | { "at": "install", id: number, } | { "at": "contexts" } | { "at": "switcher" };
+
+export type Placed = { namespace: string, version: string, status: ReleaseStatus,
+/**
+ * Another of them has a later version.
+ */
+behind: boolean, };
 
 export type PlanConfirmation = {
 /**
@@ -451,6 +628,12 @@ findings: Array<CheckFinding>, confirmation: PlanConfirmation | null, lostCluste
  * The names of those that change.
  */
 outputs: Array<string>, };
+
+export type PodLine = {
+/**
+ * RFC 3339 with nine decimals, so that it sorts as text.
+ */
+time: string, pod: string, container: string, text: string, };
 
 export type Preferences = { startAtLogin: boolean,
 /**
@@ -532,6 +715,10 @@ isChoice: boolean,
  */
 isSure: boolean, };
 
+export type Recovery = "rollback" | "finish" | "unlock";
+
+export type RecoveryChoice = { way: Recovery, title: string, detail: string, chosen: boolean, };
+
 /**
  * One revision of a release, in brief.
  */
@@ -547,7 +734,19 @@ description: string,
 /**
  * Why its record could not be decoded; `chart` and `version` are then empty.
  */
-unreadable: string | null, };
+unreadable: string | null,
+/**
+ * RFC 3339.
+ */
+firstDeployed: string | null, driver: Driver,
+/**
+ * The tool that will undo, or be confused by, a change made any other way.
+ */
+manager: Manager | null,
+/**
+ * In a list: its Deployments, StatefulSets and DaemonSets together.
+ */
+workloads: Vitals | null, };
 
 export type ReleaseDetail = { release: Release, notes: string,
 /**
@@ -557,11 +756,19 @@ values: string,
 /**
  * The chart's defaults with the overrides applied.
  */
-allValues: string, manifest: string,
+allValues: string,
+/**
+ * The lines of `allValues` that are overrides, from 1.
+ */
+overridden: Array<number>, manifest: string, hooks: Array<HookRun>,
 /**
  * Whether it holds secrets. They read `••••••••` unless `reveal` was asked.
  */
-hasSecrets: boolean, };
+hasSecrets: boolean,
+/**
+ * What to say before it is changed, if another tool manages it.
+ */
+warning: string | null, };
 
 /**
  * In order of urgency.
@@ -605,6 +812,60 @@ loading: boolean, problem: Problem | null,
  * With a problem: when it last answered. RFC 3339.
  */
 lastRead: string | null, };
+
+export type Repair = { "action": "rollback",
+/**
+ * By default, the last earlier one that succeeded.
+ */
+revision: number | null, } | { "action": "test" } | { "action": "uninstall" } | { "action": "recover",
+/**
+ * By default, the first that the review offers.
+ */
+way: Recovery | null, };
+
+export type RepairRequest = { repair: Repair,
+/**
+ * Lets Helm delete volume claims, CRDs and namespaces, which otherwise stay.
+ */
+deletesData: boolean, };
+
+export type RepairReview = { id: number, server: string,
+/**
+ * Such as "Roll back web to revision 3".
+ */
+title: string,
+/**
+ * The words on its button.
+ */
+verb: string,
+/**
+ * What it does, in a sentence or two.
+ */
+summary: string, warnings: Array<string>,
+/**
+ * The ways out of an interrupted operation.
+ */
+choices: Array<RecoveryChoice>,
+/**
+ * What is deleted, what stays, and the hooks that run.
+ */
+fates: Array<Fate>,
+/**
+ * `deletesData` makes a difference.
+ */
+hasData: boolean, diff: Array<DiffSection>,
+/**
+ * The equivalent Helm command, if there is one.
+ */
+command: string | null,
+/**
+ * It deletes: `start_repair` needs the release's name typed.
+ */
+destructive: boolean,
+/**
+ * The context is production: `start_repair` needs its name typed.
+ */
+production: boolean, };
 
 export type ResourceChange = { address: string, action: TerraformAction, reason: string | null, fields: Array<ChangedField>, };
 
@@ -662,6 +923,10 @@ export type SavedDraft = { id: string, context: string, namespace: string, name:
 base: number | null, };
 
 export type ServerInfo = { version: string, };
+
+export type ServicePort = { namespace: string, service: string, port: number, name: string | null, };
+
+export type Sign = " " | "+" | "-" | "…";
 
 /**
  * A folder or state file that the user added.
@@ -753,6 +1018,8 @@ export type TerraformVariable = { name: string, description: string | null,
  */
 kind: string | null, sensitive: boolean, };
 
+export type Tool = "Flux" | "Terraform" | "Tiller";
+
 export type Trouble = {
 /**
  * Kubernetes' own word, such as `CrashLoopBackOff`.
@@ -770,6 +1037,11 @@ event: string | null,
  * The last lines of a container that crashed.
  */
 log: Array<string>, };
+
+/**
+ * A newer version at the source that a release was installed from.
+ */
+export type Update = { namespace: string, name: string, installed: string, latest: string, };
 
 export type UsedProvider = {
 /**
@@ -829,6 +1101,16 @@ all: Array<string>,
  */
 latest: string, };
 
+export type Vitals = { health: Health,
+/**
+ * Pods.
+ */
+ready: number, wanted: number,
+/**
+ * Why it fails, such as `CrashLoopBackOff`.
+ */
+reason: string | null, };
+
 /**
  * A way to reach a Service or an Ingress.
  */
@@ -837,12 +1119,6 @@ export type Way = { object: string,
  * An address outside the cluster, or else a command that forwards a port.
  */
 text: string, };
-
-export type Workload = { kind: string, name: string, namespace: string, ready: number, wanted: number,
-/**
- * Why it is not ready, such as "Pod api-5d9: ImagePullBackOff: …".
- */
-trouble: string | null, };
 
 /** `invoke("call", { command, request })` resolves to `response` or rejects with a `Problem`. */
 export type Commands = {
@@ -876,11 +1152,23 @@ export type Commands = {
   server_info: { request: { context: string }; response: ServerInfo };
   namespaces: { request: { context: string }; response: Array<string> };
   releases: { request: { context: string }; response: Array<Release> };
+  release_scope: { request: { context: string }; response: Array<string> | null };
+  release_updates: { request: { context: string }; response: Array<Update> };
+  compare_releases: { request: { contexts: Array<string> }; response: Comparison };
   leave_cluster: { request: { context: string }; response: null };
   release: { request: { context: string; namespace: string; name: string; revision: number | null; reveal: boolean }; response: ReleaseDetail };
   release_history: { request: { context: string; namespace: string; name: string }; response: Array<Release> };
-  release_health: { request: { context: string; namespace: string; name: string }; response: Array<ObjectHealth> };
-  release_workloads: { request: { context: string; namespace: string; name: string }; response: Array<Workload> };
+  release_diff: { request: { context: string; namespace: string; name: string; from: number; to: number; reveal: boolean }; response: Array<DiffSection> };
+  release_overview: { request: { context: string; namespace: string; name: string }; response: Overview };
+  release_drift: { request: { context: string; namespace: string; name: string }; response: Drift };
+  moved_bindings: { request: { context: string; namespace: string; name: string }; response: Array<MovedBinding> };
+  release_events: { request: { context: string; namespace: string; name: string }; response: Array<ClusterEvent> };
+  release_logs: { request: { context: string; namespace: string; name: string; reader: string; cursor: number }; response: LogPage };
+  forwards: { request: { context: string; namespace: string; name: string }; response: Array<Forward> };
+  start_forward: { request: { context: string; namespace: string; name: string; service: string; port: number }; response: Forward };
+  stop_forward: { request: { local: number }; response: null };
+  review_repair: { request: { context: string; namespace: string; name: string; request: RepairRequest }; response: RepairReview };
+  start_repair: { request: { review: number; name: string | null; context: string | null }; response: number };
   search_charts: { request: { query: ChartQuery }; response: ChartSearch };
   search_hub: { request: { text: string }; response: Array<FoundChart> };
   update_repositories: { request: Record<string, never>; response: Array<Problem> };

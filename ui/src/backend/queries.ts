@@ -45,9 +45,23 @@ const FROM_STATE = [
   "check_values",
   "recipe",
   "state_choices",
+  "moved_bindings",
+] as const;
+
+const ON_RECORDS = [
+  "releases",
+  "release_scope",
+  "release",
+  "editable_values",
+  "moved_bindings",
+  "release_history",
+  "release_overview",
+  "release_drift",
+  "release_events",
 ] as const;
 
 export function invalidate(event: Exclude<Event, { type: "show" | "visibility" }>) {
+  if (event.type === "workloads") return void refresh("releases", { context: event.context });
   if (event.type !== "releases") {
     refresh(event.type);
     // What Connect would write depends on both state and the kubeconfig.
@@ -59,15 +73,7 @@ export function invalidate(event: Exclude<Event, { type: "show" | "visibility" }
     if (event.type === "runs") refresh("run_log");
     return;
   }
-  for (const command of [
-    "releases",
-    "release",
-    "editable_values",
-    "release_history",
-    "release_workloads",
-  ] as const) {
-    refresh(command, { context: event.context });
-  }
+  for (const command of ON_RECORDS) refresh(command, { context: event.context });
 }
 
 /** Asks a cluster again for all that is on screen. */

@@ -4,9 +4,9 @@ import { Button } from "../components/Button";
 import { Notice, ProblemNotice } from "../components/Notice";
 import { Card, Facts, PageBody, Section, Verbatim } from "../components/Page";
 import { Status } from "../components/Status";
+import { HealthTree } from "../health/HealthTree";
 import type { ReleaseDetail } from "../wire";
 import type { Target } from "./target";
-import { Workloads } from "./Workloads";
 
 /** `live` is false for a past revision, which today's workloads say nothing about. */
 export function Overview({ target, detail, live }: { target: Target; detail: ReleaseDetail; live: boolean }) {
@@ -53,7 +53,7 @@ export function Overview({ target, detail, live }: { target: Target; detail: Rel
 
 function Health({ target }: { target: Target }) {
   // No event tells of pods, so this is the one query that polls; a failure waits for the user.
-  const { data, error, refetch } = useCall("release_workloads", target, {
+  const { data, error, refetch } = useCall("release_overview", target, {
     staleTime: 0,
     refetchInterval: ({ state }) => (state.error ? false : 2500),
   });
@@ -65,6 +65,6 @@ function Health({ target }: { target: Target }) {
     );
   }
   if (!data) return <Status tone="busy">Checking…</Status>;
-  if (data.length === 0) return <p className="muted">This release runs no workloads.</p>;
-  return <Workloads workloads={data} />;
+  if (data.objects.length === 0) return <p className="muted">This release runs no workloads.</p>;
+  return <HealthTree objects={data.objects} />;
 }

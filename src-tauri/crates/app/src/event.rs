@@ -17,6 +17,10 @@ pub enum Event {
     Releases {
         context: String,
     },
+    /// Only the health in the list of releases.
+    Workloads {
+        context: String,
+    },
     Installs,
     /// The files of the root module that was last shown.
     Terraform,

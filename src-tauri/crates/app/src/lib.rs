@@ -27,9 +27,10 @@ pub use charts::{ChartQuery, FoundChart};
 pub use connect::{ConnectOptions, ConnectPlan};
 pub use contexts::{Clutter, Context, Contexts, EntryKind};
 pub use event::{Event, Notice, Place, Signal};
-pub use fitout_cluster::{Health, ObjectHealth, Prompts, Trouble, Workload};
+pub use fitout_cluster::{Health, ObjectHealth, Prompts, Trouble};
 pub use fitout_helm::{
-    Change, ChartRef, DefaultChange, Effect, Finding, Level, Listing, MASK, Release, ReleaseStatus, Remedy,
+    Change, ChartRef, DefaultChange, DiffLine, DiffSection, Effect, Finding, Level, Listing, MASK, ObjectDrift,
+    Release, ReleaseStatus, Remedy, Tool,
 };
 use fitout_kubeconfig::Store;
 pub use fitout_platform::autostart::TRAY_FLAG;
@@ -40,7 +41,10 @@ pub use fitout_terraform::{ChangeKind, Provider};
 pub use install::{Install, InstallRequest, InstallState, Operation, Overrides, Review};
 pub use preferences::Preferences;
 pub use problem::{Problem, ProblemCode, Result};
-pub use releases::ReleaseDetail;
+pub use releases::{
+    Comparison, Drift, Overview, Placed, Recovery, ReleaseDetail, ReleaseId, Repair, RepairRequest, RepairReview,
+    Update,
+};
 pub use sources::{ContextState, FoundCluster, Remote, Scan, Source, WatchEvent};
 pub use timed_return::ReturnOffer;
 

@@ -38,8 +38,8 @@ fn run(Cli { kubeconfig, command }: Cli) -> Result<ExitCode> {
         Command::Search(args) => return block_on(commands::search::run(app, args)),
         Command::Values(args) => block_on(commands::values::run(app, args))?,
         Command::Install(args) => block_on(install::run(app, args))?,
-        Command::Releases { target, format } => block_on(releases::list(app, &target, format))?,
-        Command::Release(view) => block_on(releases::show(app, view))?,
+        Command::Releases(args) => block_on(releases::list(app, args))?,
+        Command::Release(action) => return block_on(releases::run(app, action)),
         Command::Check { module, format } => return check::run(app, module, format),
         Command::Terraform(action) => block_on(terraform::run(app, action))?,
     }

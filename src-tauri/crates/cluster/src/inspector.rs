@@ -11,10 +11,9 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Cause, Error, Session};
+use crate::{Cause, Error, Feed, Session};
 
 pub(crate) const CONCURRENT_REQUESTS: usize = 8;
-const PAGE: u32 = 250;
 
 /// Names an object of a manifest.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -40,6 +39,13 @@ impl ObjectRef {
             name: object["metadata"]["name"].as_str()?.into(),
             hooks: Vec::new(),
         })
+    }
+
+    pub fn runs_pods(&self) -> bool {
+        matches!(
+            (self.api_version.as_str(), self.kind.as_str()),
+            ("apps/v1", "Deployment" | "StatefulSet" | "DaemonSet") | ("batch/v1", "Job" | "CronJob") | ("v1", "Pod")
+        )
     }
 
     pub fn core(kind: &str, namespace: &str, name: &str) -> Self {
@@ -106,19 +112,9 @@ impl Inspector {
         mut keep: impl FnMut(Value) -> Option<T>,
     ) -> Result<Vec<T>, Error> {
         let Some(path) = self.path(api_version, kind, namespace).await? else { return Ok(Vec::new()) };
-        let is_limited = query.limit.is_some();
-        let (mut query, mut kept) = (ListParams { limit: query.limit.or(Some(PAGE)), ..query }, Vec::new());
-        loop {
-            let request = Request::new(&path).list(&query).map_err(kube::Error::BuildRequest);
-            let mut page: Value = self.session.ask(async { self.session.client().request(request?).await }).await?;
-            if let Some(Value::Array(items)) = page.get_mut("items").map(Value::take) {
-                kept.extend(items.into_iter().filter_map(&mut keep));
-            }
-            match text(&page["metadata"]["continue"]) {
-                token if token.is_empty() || is_limited => return Ok(kept),
-                token => query.continue_token = Some(token.into()),
-            }
-        }
+        let mut kept = Vec::new();
+        self.session.list_feed(&Feed { path, query, depth: Depth::Whole }, |object| kept.extend(keep(object))).await?;
+        Ok(kept)
     }
 
     /// Nothing if the cluster does not know the kind. `namespace` counts only if the kind has namespaces.

@@ -5,11 +5,15 @@
 
 mod chart;
 mod defaults;
+mod diff;
+mod drift;
 mod error;
 mod manifest;
 mod marks;
 mod preflight;
 mod record;
+mod release;
+mod removal;
 mod repository;
 mod run;
 mod secrets;
@@ -20,12 +24,18 @@ pub mod values;
 
 pub use chart::{Archive, ChartRef, Metadata, metadata_in_folder};
 pub use defaults::{DefaultChange, Effect, changed_defaults};
+pub use diff::{DiffLine, DiffSection, diff};
+pub use drift::{Baseline, ObjectDrift};
 pub use error::{Error, Failure, FailureKind};
 pub use manifest::{Change, ObjectChange, changes};
 pub use marks::{Mark, Marks};
 pub use preflight::{Check, Finding, Preflight};
-pub use record::{Driver, Record, Release, ReleaseStatus};
+pub use record::{HookRun, Record};
+pub use release::{Driver, Manager, Release, ReleaseStatus, Tool};
+pub use removal::{Fate, Outcome};
 pub use repository::{Freshness, ListedChart, Login, RECENT, Repository, Versions, hub, is_newer, repositories};
-pub use run::{Helm, Level, Options, Preview, Remedy, Request, Target, check_namespace, check_release_name};
+pub use run::{
+    Helm, Invocation, Level, Options, Preview, Remedy, Request, Target, Verb, check_namespace, check_release_name,
+};
 pub use secrets::{MASK, Secrets};
-pub use store::{Listing, Releases};
+pub use store::{Listing, Releases, Survey};

@@ -2,14 +2,16 @@
 
 use std::collections::HashMap;
 
-use fitout_cluster::{ObjectRef, WorkloadRef};
+use fitout_cluster::ObjectRef;
 use fitout_yaml::Document;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use ts_rs::TS;
 
 use crate::secrets::MASK;
-use crate::{Record, Secrets};
+use crate::{Record, Secrets, values};
+
+const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 
 pub struct Object<'a> {
     text: &'a str,
@@ -44,19 +46,21 @@ pub struct ObjectChange {
 pub fn objects(record: &Record, wanted: fn(&str) -> bool) -> impl Iterator<Item = Object<'_>> {
     let hooks = record.hooks.iter().map(|hook| (hook.manifest.as_str(), hook.events.as_slice()));
     let documents = split(&record.manifest).map(|text| (text, &[][..])).chain(hooks);
-    documents.filter(move |(text, _)| wanted(text)).filter_map(|(text, hooks)| {
-        match Document::parse(text.into()).map(Document::into_value) {
-            Ok(Value::Null) => None,
-            value => Some(Object { text, value: value.unwrap_or_default(), hooks }),
-        }
-    })
+    documents.filter(move |(text, _)| wanted(text)).filter_map(|(text, hooks)| Object::parse(text, hooks))
 }
 
 fn split(manifest: &str) -> impl Iterator<Item = &str> {
     manifest.strip_prefix("---\n").unwrap_or(manifest).split("\n---\n")
 }
 
-impl Object<'_> {
+impl<'a> Object<'a> {
+    fn parse(text: &'a str, hooks: &'a [String]) -> Option<Self> {
+        match Document::parse(text.into()).map(Document::into_value) {
+            Ok(Value::Null) => None,
+            value => Some(Self { text, value: value.unwrap_or_default(), hooks }),
+        }
+    }
+
     /// False for a hook that only other operations run.
     pub(crate) fn is_part_of(&self, is_upgrade: bool) -> bool {
         let operation = if is_upgrade { "-upgrade" } else { "-install" };
@@ -120,20 +124,37 @@ impl Record {
         objects(self, |_| true).flat_map(|object| object.refs(&self.namespace)).collect()
     }
 
+    /// The hooks of the events that end so, such as `-rollback`.
+    pub fn hook_refs(&self, event: &str) -> Vec<ObjectRef> {
+        let hooks = self.hooks.iter().filter(|hook| hook.events.iter().any(|name| name.ends_with(event)));
+        let objects = hooks.filter_map(|hook| Object::parse(&hook.manifest, &hook.events));
+        objects.flat_map(|object| object.refs(&self.namespace)).collect()
+    }
+
+    /// The manifest with these objects marked for Helm to keep, if that changes it.
+    pub(crate) fn manifest_keeping(&self, is_kept: impl Fn(&ObjectRef) -> bool) -> Option<String> {
+        let is_unmarked = |member: &Value| {
+            !asks_to_be_kept(member) && ObjectRef::of(member, &self.namespace).is_some_and(|it| is_kept(&it))
+        };
+        let marked = |member: &Value| {
+            let mark = policy("keep".into());
+            let member = if is_unmarked(member) { values::merge(member.clone(), mark) } else { member.clone() };
+            format!("---\n{}", fitout_yaml::to_text(&member))
+        };
+        let documents: Vec<_> = objects(self, |_| true).filter(|object| object.hooks.is_empty()).collect();
+        let is_touched = |object: &Object| object.members().iter().any(is_unmarked);
+        // Helm reads the mark only at the top of a document, so a List is taken apart.
+        let text = |object: &Object| match is_touched(object) {
+            true => object.members().iter().map(marked).collect(),
+            false => format!("---\n{}\n", object.text),
+        };
+        documents.iter().any(is_touched).then(|| documents.iter().map(text).collect())
+    }
+
     /// Its objects, then the hooks that an install or an upgrade runs.
     pub fn applied_refs(&self, is_upgrade: bool) -> Vec<ObjectRef> {
         let applied = objects(self, |_| true).filter(|object| object.is_part_of(is_upgrade));
         applied.flat_map(|object| object.refs(&self.namespace)).collect()
-    }
-
-    /// Hooks come and go, so they are of interest only while Helm runs.
-    pub fn workloads(&self, with_hooks: bool) -> Vec<WorkloadRef> {
-        let runs_pods = |text: &str| text.contains("apps/v1") || text.contains("batch/v1");
-        let workload = |object: Object| {
-            let [_, kind, namespace, name] = object.identity(&self.namespace);
-            WorkloadRef::new(object.field("/apiVersion")?, &kind, &namespace, &name)
-        };
-        objects(self, runs_pods).filter(|object| with_hooks || object.hooks.is_empty()).filter_map(workload).collect()
     }
 }
 
@@ -141,14 +162,38 @@ impl Record {
 pub fn changes(before: Option<&Record>, after: &Record, secrets: &Secrets) -> Vec<ObjectChange> {
     let installed =
         before.into_iter().flat_map(|record| objects(record, |_| true)).filter(|object| object.hooks.is_empty());
-    let mut installed: HashMap<_, _> = installed.map(|object| (object.identity(&after.namespace), object)).collect();
     let wanted = objects(after, |_| true).filter(|object| object.is_part_of(before.is_some()));
+    compare(installed, wanted, &after.namespace, |object| !asks_to_be_kept(object), Some(secrets))
+}
 
-    let mut pairs: Vec<_> =
-        wanted.map(|object| (installed.remove(&object.identity(&after.namespace)), Some(object))).collect();
-    let is_kept = |object: &Object| object.value["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep";
-    pairs.extend(installed.into_values().filter(|object| !is_kept(object)).map(|object| (Some(object), None)));
+/// The part of an object that says whether Helm may delete it.
+pub(crate) fn policy(value: Value) -> Value {
+    json!({"metadata": {"annotations": {RESOURCE_POLICY: value}}})
+}
 
+pub(crate) fn asks_to_be_kept(object: &Value) -> bool {
+    let policy = object["metadata"]["annotations"][RESOURCE_POLICY].as_str();
+    policy.is_some_and(|policy| policy.trim().eq_ignore_ascii_case("keep"))
+}
+
+/// With no `secrets`, nothing is masked.
+pub(crate) fn compare<'a>(
+    old: impl Iterator<Item = Object<'a>>,
+    new: impl Iterator<Item = Object<'a>>,
+    namespace: &str,
+    may_go: fn(&Value) -> bool,
+    secrets: Option<&Secrets>,
+) -> Vec<ObjectChange> {
+    // A hook may share its name with an object, or with a hook of other events.
+    let key = |object: &Object<'a>| (object.identity(namespace), object.hooks);
+    let mut old: HashMap<_, _> = old.map(|object| (key(&object), object)).collect();
+    let mut pairs: Vec<_> = new.map(|object| (old.remove(&key(&object)), Some(object))).collect();
+    pairs.extend(old.into_values().filter(|object| may_go(&object.value)).map(|object| (Some(object), None)));
+
+    let text = |object: &Object, previous: &Value| match secrets {
+        Some(secrets) => object.masked(secrets, previous),
+        None => format!("{}\n", object.text.trim_end()),
+    };
     let describe = |(old, new): (Option<Object>, Option<Object>)| {
         let (object, change) = match (&old, &new) {
             (Some(old), Some(new)) => (new, if old.value == new.value { Change::Unchanged } else { Change::Update }),
@@ -162,10 +207,10 @@ pub fn changes(before: Option<&Record>, after: &Record, secrets: &Secrets) -> Ve
             namespace: object.field("/metadata/namespace").map(Into::into),
             change,
             hooks: object.hooks.to_vec(),
-            before: old.as_ref().map(|old| old.masked(secrets, &Value::Null)).unwrap_or_default(),
+            before: old.as_ref().map(|old| text(old, &Value::Null)).unwrap_or_default(),
             after: new
                 .as_ref()
-                .map(|new| new.masked(secrets, old.as_ref().map_or(&Value::Null, |old| &old.value)))
+                .map(|new| text(new, old.as_ref().map_or(&Value::Null, |old| &old.value)))
                 .unwrap_or_default(),
         })
     };

@@ -11,90 +11,42 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::Metadata;
+use crate::{Driver, Manager, Metadata, Release, ReleaseStatus, Tool};
 
 /// Helm unpacks no chart past 100 MiB, and a record holds it in base64.
 const MAX_BYTES: u64 = 160 << 20;
 
-/// In order of urgency.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
-#[serde(rename_all = "kebab-case")]
-pub enum ReleaseStatus {
-    PendingInstall,
-    PendingUpgrade,
-    PendingRollback,
-    Uninstalling,
-    Failed,
-    #[default]
-    Unknown,
-    Deployed,
-    Superseded,
-    Uninstalled,
-}
-
-impl ReleaseStatus {
-    pub(crate) fn parse(text: &str) -> Self {
-        serde_json::from_value(text.into()).unwrap_or_default()
-    }
-
-    pub fn is_pending(self) -> bool {
-        self < Self::Failed
-    }
-}
-
-impl fmt::Display for ReleaseStatus {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(formatter)
-    }
-}
-
-/// The kind of object that holds a release's records.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
-pub enum Driver {
-    #[default]
-    Secret,
-    ConfigMap,
-}
-
-impl Driver {
-    /// The value of `HELM_DRIVER`.
-    pub fn variable(self) -> &'static str {
-        match self {
-            Self::Secret => "secret",
-            Self::ConfigMap => "configmap",
-        }
-    }
-}
-
-/// One revision of a release, in brief.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
+/// The head of a record.
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Release {
-    pub name: String,
-    pub namespace: String,
-    pub revision: u32,
-    pub status: ReleaseStatus,
+pub(crate) struct Summary {
     pub chart: String,
     pub version: String,
     pub app_version: Option<String>,
-    /// RFC 3339.
     pub updated: Option<String>,
-    /// Helm's word on this revision, such as "Install complete" or why it failed.
+    pub first_deployed: Option<String>,
     pub description: String,
-    /// Why its record could not be decoded; `chart` and `version` are then empty.
-    pub unreadable: Option<String>,
+    /// Where it was looked for, since it is not in the head.
+    pub objects_namespace: Option<String>,
 }
 
-impl Release {
-    pub(crate) fn described(self, info: &Info, chart: &Metadata) -> Self {
+impl Summary {
+    pub fn of(info: &Info, chart: &Metadata) -> Self {
+        let time = |text: &String| Some(text.clone()).filter(|time| !time.is_empty());
         Self {
-            chart: chart.name.clone(),
+            chart: Some(chart.name.as_str()).filter(|name| !name.is_empty()).unwrap_or("(unnamed)").into(),
             version: chart.version.clone(),
             app_version: chart.app_version.clone(),
-            updated: Some(info.last_deployed.clone()).filter(|time| !time.is_empty()),
+            updated: time(&info.last_deployed),
+            first_deployed: time(&info.first_deployed),
             description: info.description.clone(),
-            ..self
+            objects_namespace: None,
         }
+    }
+
+    /// The description of a failure quotes the API server, which may quote a value.
+    pub fn may_quote_values(&self) -> bool {
+        self.description.contains("failed")
     }
 }
 
@@ -116,11 +68,18 @@ pub struct Record {
     pub(crate) apply_method: String,
     #[serde(skip)]
     pub driver: Driver,
+    /// The keys of the labels on its Secret or ConfigMap.
+    #[serde(skip)]
+    pub(crate) labels: Vec<String>,
+    /// The tool that the API server saw write it.
+    #[serde(skip)]
+    pub(crate) writer: Option<Manager>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Info {
+    first_deployed: String,
     last_deployed: String,
     description: String,
     status: String,
@@ -132,20 +91,45 @@ pub(crate) struct Info {
 struct Chart {
     metadata: Metadata,
     values: Value,
+    files: Option<Vec<File>>,
+}
+
+#[derive(Deserialize)]
+struct File {
+    name: String,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Hook {
+    name: String,
+    kind: String,
     pub manifest: String,
     pub events: Vec<String>,
+    last_run: LastRun,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LastRun {
+    started_at: String,
+    phase: String,
+}
+
+/// A hook, and what Helm noted when it last ran it for this revision.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct HookRun {
+    pub kind: String,
+    pub name: String,
+    pub events: Vec<String>,
+    /// `Running`, `Succeeded`, `Failed` or `Unknown`; empty if it has not run.
+    pub phase: String,
+    pub started: Option<String>,
 }
 
 impl Record {
     pub(crate) fn decode(stored: &[u8]) -> Result<Self, String> {
-        let mut json = Vec::new();
-        unpack(stored)?.read_to_end(&mut json).map_err(|error| format!("its gzip is damaged ({error})"))?;
-        serde_json::from_slice(&json).map_err(|_| not_a_release())
+        serde_json::from_slice(&unpacked(stored)?).map_err(|_| not_a_release())
     }
 
     pub fn release(&self) -> Release {
@@ -155,9 +139,44 @@ impl Record {
             namespace,
             revision: self.version,
             status: ReleaseStatus::parse(&self.info.status),
+            driver: self.driver,
+            manager: self.flux().or_else(|| self.writer.clone()),
             ..Release::default()
         };
-        release.described(&self.info, &self.chart.metadata)
+        release.described(Summary::of(&self.info, &self.chart.metadata))
+    }
+
+    /// Flux labels every object that it renders with its HelmRelease.
+    fn flux(&self) -> Option<Manager> {
+        let label = |name: &str| {
+            let (_, rest) = self.manifest.split_once(&format!("\n    helm.toolkit.fluxcd.io/{name}: "))?;
+            Some(rest.lines().next()?.trim_matches(['"', '\'']))
+        };
+        Some(Manager { tool: Tool::Flux, name: Some(format!("{}/{}", label("namespace")?, label("name")?)) })
+    }
+
+    pub fn metadata(&self) -> &Metadata {
+        &self.chart.metadata
+    }
+
+    pub fn is_server_side(&self) -> bool {
+        self.apply_method == "ssa"
+    }
+
+    pub fn hook_runs(&self) -> Vec<HookRun> {
+        let run = |Hook { name, kind, events, last_run, .. }: &Hook| HookRun {
+            kind: kind.clone(),
+            name: name.clone(),
+            events: events.clone(),
+            phase: last_run.phase.clone(),
+            started: Some(last_run.started_at.clone()).filter(|_| !last_run.phase.is_empty()),
+        };
+        self.hooks.iter().map(run).collect()
+    }
+
+    /// The files in the chart's `crds/` folder, whose CRDs no manifest holds.
+    pub fn crd_files(&self) -> impl Iterator<Item = &str> {
+        self.chart.files.iter().flatten().map(|file| file.name.as_str()).filter(|name| name.starts_with("crds/"))
     }
 
     pub fn notes(&self) -> &str {
@@ -174,6 +193,12 @@ impl Record {
         values.sort_all_objects();
         values
     }
+}
+
+pub(crate) fn unpacked(stored: &[u8]) -> Result<Vec<u8>, String> {
+    let mut json = Vec::new();
+    unpack(stored)?.read_to_end(&mut json).map_err(|error| format!("its gzip is damaged ({error})"))?;
+    Ok(json)
 }
 
 fn unpack(stored: &[u8]) -> Result<Box<dyn Read>, String> {

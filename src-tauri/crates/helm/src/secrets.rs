@@ -49,7 +49,8 @@ impl Secrets {
     }
 
     pub(crate) fn with_values(records: &[&Record], values: &Value, labels: Vec<String>) -> Self {
-        let labels = labels.into_iter().filter(|label| label.starts_with(LABEL_PREFIX)).collect();
+        let labels = labels.into_iter().chain(records.iter().flat_map(|record| record.labels.clone()));
+        let labels = labels.filter(|label| label.starts_with(LABEL_PREFIX)).collect();
         let (mut secrets, mut known) = (Self { labels, ..Self::default() }, HashSet::new());
         // A CRD is most of some manifests, and has nothing to tell.
         let is_wanted = |text: &str| !text.contains("\nkind: CustomResourceDefinition\n");

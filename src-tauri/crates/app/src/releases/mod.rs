@@ -1,130 +1,78 @@
 //! The releases of an open cluster. Each operation names its context.
 
+mod compare;
+mod detail;
+mod forward;
+mod list;
+mod live;
+mod managers;
+mod repair;
+
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fitout_cluster::ObjectHealth;
-use fitout_helm::{Listing, Release, Releases, Secrets, values};
-use serde::Serialize;
 use tokio::task::JoinHandle;
-use ts_rs::TS;
 
-use crate::{App, Event, ProblemCode, Result, lock};
+pub use self::compare::{Comparison, Placed};
+pub use self::detail::ReleaseDetail;
+pub use self::forward::Forward;
+pub use self::list::Update;
+pub use self::live::{Drift, Overview};
+pub use self::repair::{Recovery, Repair, RepairRequest, RepairReview};
+use crate::recent::Recent;
+use crate::{App, lock};
 
-#[derive(Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct ReleaseDetail {
-    pub release: Release,
-    pub notes: String,
-    /// The user's overrides, as YAML; empty if there are none.
-    pub values: String,
-    /// The chart's defaults with the overrides applied.
-    pub all_values: String,
-    pub manifest: String,
-    /// Whether it holds secrets. They read `••••••••` unless `reveal` was asked.
-    pub has_secrets: bool,
+/// Names a release.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ReleaseId {
+    pub context: String,
+    pub namespace: String,
+    pub name: String,
 }
 
-/// The one context whose releases are followed.
+/// What is kept going for the screen. All of it ends when its cluster is left.
 #[derive(Default)]
 pub(crate) struct InView {
+    /// The one context whose releases are followed.
     context: Option<String>,
-    follower: Option<Follower>,
+    follower: Option<list::Follower>,
+    opened: Option<Arc<live::Opened>>,
+    tail: Option<live::Tailing>,
+    forwards: BTreeMap<u16, forward::Forwarding>,
+    reviews: Recent<Arc<repair::Reviewed>>,
+    in_states: managers::InStates,
 }
 
-struct Follower(Arc<Releases>, JoinHandle<()>);
+/// Ends when it is dropped.
+struct Task(JoinHandle<()>);
 
-impl Drop for Follower {
+impl Task {
+    fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Self {
+        Self(tokio::spawn(work))
+    }
+
+    fn is_running(&self) -> bool {
+        !self.0.is_finished()
+    }
+}
+
+impl Drop for Task {
     fn drop(&mut self) {
-        self.1.abort();
+        self.0.abort();
     }
 }
 
 impl App {
-    pub async fn releases(&self, context: &str, namespace: Option<&str>) -> Result<Listing> {
-        let listed: Result<_> = self.cluster(context).await?.list(namespace).await.map_err(Into::into);
-        if listed.as_ref().is_err_and(|problem| problem.code == ProblemCode::Unauthorized) {
-            // The next try must not reuse the refused token.
-            self.close_cluster(Some(context));
-        }
-        listed
-    }
-
-    /// Lists them, and reports their changes until another context is followed or this one is left.
-    pub async fn follow_releases(self: &Arc<Self>, context: &str) -> Result<Vec<Release>> {
-        lock(&self.in_view).context = Some(context.into());
-        let cluster = self.cluster(context).await?;
-        {
-            let mut in_view = lock(&self.in_view);
-            let is_followed = in_view
-                .follower
-                .as_ref()
-                .is_some_and(|Follower(followed, task)| Arc::ptr_eq(followed, &cluster) && !task.is_finished());
-            if !is_followed && in_view.context.as_deref() == Some(context) {
-                let (app, followed, event) =
-                    (self.clone(), cluster.clone(), Event::Releases { context: context.into() });
-                let task = tokio::spawn(async move { followed.follow(|| app.stale(event.clone())).await });
-                in_view.follower = Some(Follower(cluster, task));
-            }
-        }
-        Ok(self.releases(context, None).await?.releases)
-    }
-
     /// With no context named, whichever is being followed.
     pub fn leave_cluster(&self, context: Option<&str>) {
-        let mut in_view = lock(&self.in_view);
-        if context.is_none() || in_view.context.as_deref() == context {
-            *in_view = InView::default();
+        let is_left = |open: &String| context.is_none_or(|left| left == open);
+        let mut view = lock(&self.in_view);
+        view.opened.take_if(|opened| is_left(&opened.id.context));
+        view.tail.take_if(|tail| is_left(&tail.id.context));
+        view.forwards.retain(|_, forwarding| !is_left(&forwarding.id.context));
+        if view.context.as_ref().is_none_or(is_left) {
+            (view.context, view.follower) = (None, None);
             self.close_cluster(context);
         }
-    }
-
-    pub async fn release(
-        &self,
-        context: &str,
-        namespace: &str,
-        name: &str,
-        revision: Option<u32>,
-        reveal: bool,
-    ) -> Result<ReleaseDetail> {
-        let record = self.cluster(context).await?.record(namespace, name, revision).await?;
-        let (secrets, all_values, release) = (Secrets::of(&[&record]), record.all_values(), record.release());
-        let masked = ReleaseDetail {
-            release: Release { description: secrets.mask_text(&release.description), ..release.clone() },
-            notes: secrets.mask_text(record.notes()),
-            values: values::to_text(&secrets.mask_values(&record.config)),
-            all_values: values::to_text(&secrets.mask_values(&all_values)),
-            manifest: record.masked_manifest(&secrets),
-            has_secrets: false,
-        };
-        let has_secrets =
-            [&masked.notes, &masked.all_values, &masked.manifest].iter().any(|text| text.contains(fitout_helm::MASK));
-        if !reveal {
-            return Ok(ReleaseDetail { has_secrets, ..masked });
-        }
-        let (values, all_values) = (values::to_text(&record.config), values::to_text(&all_values));
-        Ok(ReleaseDetail {
-            release,
-            notes: record.notes().into(),
-            values,
-            all_values,
-            manifest: record.manifest,
-            has_secrets,
-        })
-    }
-
-    pub async fn release_history(&self, context: &str, namespace: &str, name: &str) -> Result<Vec<Release>> {
-        Ok(self.cluster(context).await?.history(namespace, name).await?)
-    }
-
-    pub async fn release_health(&self, context: &str, namespace: &str, name: &str) -> Result<Vec<ObjectHealth>> {
-        let cluster = self.cluster(context).await?;
-        let record = cluster.record(namespace, name, None).await?;
-        Ok(cluster.health(&record.object_refs(), &Secrets::of(&[&record])).await?)
-    }
-
-    pub async fn release_workloads(&self, context: &str, namespace: &str, name: &str) -> Result<Vec<crate::Workload>> {
-        let cluster = self.cluster(context).await?;
-        let workloads = cluster.record(namespace, name, None).await?.workloads(false);
-        Ok(cluster.session.workloads(workloads).await?)
     }
 }

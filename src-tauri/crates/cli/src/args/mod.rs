@@ -15,7 +15,7 @@ use clap::{Args, Parser, Subcommand};
 use self::clusters::{ClusterInState, Places, SourceAction};
 use self::contexts::ContextAction;
 use self::install::{InstallArgs, SearchArgs};
-use self::releases::ReleaseView;
+use self::releases::{ListArgs, ReleaseAction};
 use self::terraform::{Module, TerraformAction};
 use self::values::ValuesArgs;
 
@@ -102,15 +102,10 @@ pub enum Command {
     /// Check, preview, then install or upgrade a chart
     Install(InstallArgs),
     /// List Helm releases, trouble first
-    Releases {
-        #[command(flatten)]
-        target: Target,
-        #[command(flatten)]
-        format: Format,
-    },
-    /// Show one release
+    Releases(ListArgs),
+    /// Inspect or repair one release
     #[command(subcommand)]
-    Release(ReleaseView),
+    Release(ReleaseAction),
     /// Find the mistakes in a Terraform configuration that break a bootstrap
     Check {
         #[command(flatten)]
@@ -137,8 +132,8 @@ impl Command {
             | Self::Contexts { format, .. }
             | Self::Search(SearchArgs { format, .. })
             | Self::Values(ValuesArgs { format, .. })
-            | Self::Releases { format, .. }
-            | Self::Release(ReleaseView::History { format, .. } | ReleaseView::Status { format, .. }) => format.json,
+            | Self::Releases(ListArgs { format, .. }) => format.json,
+            Self::Release(action) => action.prints_json(),
             _ => false,
         }
     }

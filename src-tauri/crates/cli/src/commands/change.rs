@@ -10,6 +10,13 @@ use crate::{output, prompt};
 
 const FOLLOW_EVERY: Duration = Duration::from_millis(50);
 
+/// A script that names one cluster must not change another, production or not.
+pub fn check_confirmation(confirm: Option<&str>, context: &str) -> Result<()> {
+    let Some(other) = confirm.filter(|typed| *typed != context) else { return Ok(()) };
+    let message = format!("--confirm names “{other}”, but this would change “{context}”.");
+    Err(Problem::new(ProblemCode::NeedsConfirmation, message).hint("Name the cluster with --context."))
+}
+
 /// Asks what the options leave open. Returns the context's name, if the user gave it.
 pub fn ask(context: &str, production: bool, yes: bool, confirm: Option<String>) -> Result<Option<String>> {
     let needs_name = production && confirm.is_none();

@@ -7,7 +7,7 @@ use fitout_app::{
     Review, StopRequests,
 };
 
-use super::change::{ask, declined, diff, follow};
+use super::change::{ask, check_confirmation, declined, diff, follow};
 use super::releases::resolve;
 use crate::args::install::InstallArgs;
 use crate::output;
@@ -38,10 +38,7 @@ async fn review(app: &App, args: InstallArgs) -> Result<Option<(Review, Option<S
     let remedies = args.remedies();
     let InstallArgs { name, chart, repo, version, target, values, dry_run, yes, confirm, timeout, .. } = args;
     let (context, namespace) = resolve(app, &target)?;
-    if let Some(other) = confirm.as_ref().filter(|typed| **typed != context) {
-        let message = format!("--confirm names “{other}”, but this would change “{context}”.");
-        return Err(Problem::new(ProblemCode::NeedsConfirmation, message).hint("Name the cluster with --context."));
-    }
+    check_confirmation(confirm.as_deref(), &context)?;
     let chart = app.open_chart(&ChartRef { chart, repo, version }).await?.id;
     let values = if values.is_empty() { Overrides::Installed } else { Overrides::Files(values) };
     let request = InstallRequest { context, namespace, name, chart, values, based_on: None, remedies, timeout };

@@ -4,6 +4,7 @@ mod pod;
 mod status;
 #[cfg(test)]
 mod tests;
+mod vitals;
 mod workload;
 
 use futures::{StreamExt, TryStreamExt, stream};
@@ -11,6 +12,8 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
+pub(crate) use self::pod::containers;
+pub use self::vitals::Vitals;
 use crate::inspector::{CONCURRENT_REQUESTS, lock, text};
 use crate::{Depth, Error, Inspector, Live, ObjectRef};
 

@@ -28,9 +28,7 @@ impl Inspector {
         }
         let suspect = suspect.map(|at| &healths[at]);
 
-        let given_up = [("Failed", "True"), ("ReplicaFailure", "True"), ("Progressing", "False")];
-        let given_up = given_up.iter().find_map(|(name, status)| condition(live, name, status));
-        let given_up = given_up.filter(|_| ready < wanted && !is_stale(live));
+        let given_up = given_up(live).filter(|_| ready < wanted);
         let is_failing = given_up.is_some() || suspect.is_some_and(|pod| pod.health == Health::Failing);
         let trouble = suspect.and_then(|pod| pod.trouble.clone()).or(given_up);
         let summary = format!("{ready}/{wanted} {}", if is_job { "done" } else { "ready" });
@@ -71,8 +69,14 @@ impl Inspector {
     }
 }
 
+/// Why its controller has stopped trying.
+pub(super) fn given_up(live: &Value) -> Option<Trouble> {
+    let signs = [("Failed", "True"), ("ReplicaFailure", "True"), ("Progressing", "False")];
+    signs.iter().find_map(|(name, status)| condition(live, name, status)).filter(|_| !is_stale(live))
+}
+
 /// The places of the pods that count: not those that a rollout is replacing, nor those evicted long ago.
-fn suspects(pods: &[Value], is_job: bool) -> impl Iterator<Item = usize> {
+pub(super) fn suspects(pods: &[Value], is_job: bool) -> impl Iterator<Item = usize> {
     let counts = move |pod: &Value| {
         pod["metadata"]["deletionTimestamp"].is_null() && (is_job || pod["status"]["phase"] != "Failed")
     };

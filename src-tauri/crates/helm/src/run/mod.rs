@@ -4,6 +4,7 @@ mod attend;
 pub(crate) mod failure;
 mod install;
 mod log;
+mod repair;
 mod request;
 
 use std::env;
@@ -16,6 +17,7 @@ pub use install::Preview;
 #[cfg(test)]
 pub(crate) use install::printed_record;
 pub use log::Level;
+pub use repair::{Invocation, Verb};
 pub use request::{Options, Remedy, Request, Target, check_namespace, check_release_name};
 
 use serde_json::Value;

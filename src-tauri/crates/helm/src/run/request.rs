@@ -25,7 +25,13 @@ pub struct Target {
 }
 
 impl Target {
-    fn flags(&self) -> [String; 2] {
+    /// How a command to copy begins.
+    pub(super) fn program(&self) -> impl Iterator<Item = String> {
+        let driver = Some(self.driver).filter(|driver| *driver != Driver::default());
+        driver.map(|driver| format!("HELM_DRIVER={}", driver.variable())).into_iter().chain(["helm".into()])
+    }
+
+    pub(super) fn flags(&self) -> [String; 2] {
         [format!("--kube-context={}", self.context), format!("--namespace={}", self.namespace)]
     }
 }
@@ -90,11 +96,10 @@ impl Request {
     /// The same operation as a command to copy.
     pub fn command_line(&self) -> String {
         let has_values = self.values.as_object().is_some_and(|values| !values.is_empty());
-        let driver = Some(self.target.driver).filter(|driver| *driver != Driver::default());
-        let words = driver
-            .map(|driver| format!("HELM_DRIVER={}", driver.variable()))
-            .into_iter()
-            .chain(["helm", "upgrade", "--install", &self.target.name].map(String::from))
+        let words = self
+            .target
+            .program()
+            .chain(["upgrade", "--install", &self.target.name].map(String::from))
             .chain(self.chart.arguments.clone())
             .chain(self.target.flags())
             .chain(self.flags())

@@ -1,0 +1,102 @@
+//! `release status`, `diff` and `drift`.
+
+use fitout_app::values::MovedBinding;
+use fitout_app::{App, DiffLine, DiffSection, Drift, Health, ObjectDrift, ObjectHealth, Overview, Result, Trouble};
+use serde_json::json;
+
+use super::{document, identify, local_time, summary};
+use crate::args::releases::Listed;
+use crate::output;
+
+pub async fn status(app: &App, Listed { release, format }: &Listed) -> Result<()> {
+    let id = identify(app, release)?;
+    let (detail, Overview { faults, objects, .. }) =
+        tokio::try_join!(app.release(&id.context, &id.namespace, &id.name, None, false), app.release_overview(&id))?;
+    if format.json {
+        output::json(&json!({"release": detail.release, "faults": faults, "objects": objects}));
+        return Ok(());
+    }
+    let [revision, status, chart, updated] = summary(&detail.release);
+    let manager = detail.release.manager.map(|it| format!("{} {}", output::word(it.tool), it.name.unwrap_or_default()));
+    let facts = [("Status", status), ("Revision", revision), ("Chart", chart), ("Updated", updated)].into_iter();
+    let facts = facts.chain([("Helm says", detail.release.description)]).chain(manager.map(|it| ("Managed by", it)));
+    let has_news = |object: &&ObjectHealth| match object.health {
+        Health::Missing => object.hooks.is_empty(),
+        _ => !object.summary.is_empty() || !object.addresses.is_empty(),
+    };
+    let state =
+        |it: &ObjectHealth| [it.kind.clone(), format!("{}: {} {}", it.name, it.summary, it.addresses.join(" "))];
+    let rows = facts.map(|(label, value)| [label.into(), value]).chain(objects.iter().filter(has_news).map(state));
+    output::result(&output::columns(rows));
+    for fault in faults {
+        let log: String = fault.trouble.log.iter().map(|line| format!("\n  | {line}")).collect();
+        let trouble = Trouble { log: Vec::new(), ..fault.trouble };
+        output::result(&format!("\n{}: {trouble}{log}", fault.object));
+    }
+    Ok(())
+}
+
+pub async fn diff(app: &App, listed: &Listed, revisions: (Option<u32>, Option<u32>), reveal: bool) -> Result<()> {
+    let sections = app.release_diff(&identify(app, &listed.release)?, revisions, reveal).await?;
+    match listed.format.json {
+        true => output::json(&sections),
+        false if sections.is_empty() => output::progress("Their values and objects are the same."),
+        false => document(&sections_text(&sections)),
+    }
+    Ok(())
+}
+
+pub fn sections_text(sections: &[DiffSection]) -> String {
+    let text = |it: &DiffSection| format!("{} {}\n{}", output::word(it.change), it.title, lines_text(&it.lines, 2));
+    sections.iter().map(text).collect::<Vec<_>>().join("\n")
+}
+
+fn lines_text(lines: &[DiffLine], indent: usize) -> String {
+    lines.iter().map(|line| format!("{:indent$}{} {}\n", "", output::word(line.sign), line.text)).collect()
+}
+
+/// Returns whether all was compared, and all matches.
+pub async fn drift(app: &App, Listed { release, format }: &Listed) -> Result<bool> {
+    let id = identify(app, release)?;
+    let (drift, moved) = tokio::join!(app.release_drift(&id), app.moved_bindings(&id.context, &id.namespace, &id.name));
+    let Drift { objects, compared, skipped } = drift?;
+    // State that cannot be read must not hide what the cluster says.
+    let is_whole =
+        moved.as_ref().inspect_err(|problem| output::progress(&output::describe("warning", problem))).is_ok();
+    let moved = moved.unwrap_or_default();
+    let texts: Vec<_> = objects.iter().map(object_text).chain(moved.iter().map(binding_text)).collect();
+    match (format.json, &skipped) {
+        (true, _) => {
+            output::json(&json!({"objects": objects, "bindings": moved, "compared": compared, "skipped": skipped}))
+        }
+        (false, None) if texts.is_empty() => {
+            output::progress(&format!("No drift in the {compared} objects of {}.", id.name))
+        }
+        (false, _) => _ = output::result(&texts.join("\n")),
+    }
+    skipped.iter().for_each(|reason| output::progress(reason));
+    Ok(texts.is_empty() && skipped.is_none() && is_whole)
+}
+
+fn binding_text(MovedBinding { path, reference, installed, now }: &MovedBinding) -> String {
+    let now = now.as_deref().unwrap_or("(no longer in state)");
+    format!("Value {path}: Terraform has moved on from {reference}\n    - {installed}\n    + {now}\n")
+}
+
+fn object_text(ObjectDrift { kind, name, deleted, unreadable, fields }: &ObjectDrift) -> String {
+    let mut text = match unreadable {
+        Some(reason) => format!("{kind} {name}: not compared: {reason}\n"),
+        None => format!("{kind} {name}{}\n", if *deleted { ": deleted" } else { "" }),
+    };
+    for field in fields {
+        let verb = if field.added { "added" } else { "changed" };
+        let who = |by| format!("{verb} by {by}, {}", local_time(field.at.as_deref()));
+        text += &format!(
+            "  {}: {}\n{}",
+            field.path,
+            field.by.as_ref().map_or("removed".into(), who),
+            lines_text(&field.lines, 4)
+        );
+    }
+    text
+}

@@ -1,0 +1,164 @@
+//! What an uninstall or a rollback takes with it, and what it leaves.
+
+use fitout_cluster::{Depth, Live, ObjectRef};
+use futures::{StreamExt, TryStreamExt, stream};
+use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::manifest::{asks_to_be_kept, policy};
+use crate::{Error, Record, Releases};
+
+const CONCURRENT_REQUESTS: usize = 8;
+
+/// What an operation does to one object.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Fate {
+    pub kind: String,
+    pub name: String,
+    pub outcome: Outcome,
+    /// Why, or what goes with it.
+    pub note: String,
+    /// Installing again would not bring back what it holds.
+    pub holds_data: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Delete,
+    Keep,
+    /// A hook.
+    Run,
+}
+
+pub struct Removal {
+    /// Those that hold data first.
+    pub fates: Vec<Fate>,
+    /// Those that Helm would delete, and must be told not to.
+    pub spared: Vec<ObjectRef>,
+    /// Whether it matters if data is to be deleted.
+    pub has_choice: bool,
+}
+
+impl Fate {
+    fn new(kind: &str, name: &str, outcome: Outcome, note: &str) -> Self {
+        let holds_data = what_goes_with(kind).is_some();
+        Self { kind: kind.into(), name: name.into(), outcome, note: note.into(), holds_data }
+    }
+
+    fn deleted(kind: &str, name: &str) -> Self {
+        Self::new(kind, name, Outcome::Delete, what_goes_with(kind).unwrap_or_default())
+    }
+
+    pub fn of_hook(hook: &ObjectRef) -> Self {
+        Self::new(&hook.kind, &hook.name, Outcome::Run, &format!("{} hook", hook.hooks.join(", ")))
+    }
+}
+
+fn what_goes_with(kind: &str) -> Option<&'static str> {
+    match kind {
+        "PersistentVolumeClaim" | "PersistentVolume" => Some("With its data, unless the volume is set to be retained"),
+        "CustomResourceDefinition" => Some("With every object of its kind, in all namespaces"),
+        "Namespace" => Some("With all that is in it"),
+        _ => None,
+    }
+}
+
+impl Releases {
+    /// Of the objects that the revision `next` lacks; with none, of an uninstall.
+    pub async fn removal(&self, record: &Record, next: Option<&Record>, deletes_data: bool) -> Result<Removal, Error> {
+        let named = |object: Value| Some((ObjectRef::of(&object, &record.namespace)?, object));
+        let staying = next.map(Record::object_refs).unwrap_or_default();
+        let is_same =
+            |a: &ObjectRef, b: &ObjectRef| (&a.kind, &a.namespace, &a.name) == (&b.kind, &b.namespace, &b.name);
+        let goes =
+            |(object, _): &(ObjectRef, Value)| !staying.iter().any(|it| it.hooks.is_empty() && is_same(it, object));
+        let objects: Vec<_> = record.objects().into_iter().filter_map(named).filter(goes).collect();
+        let reads: Vec<_> = objects.iter().map(|(object, _)| self.inspector.read(object, Depth::Metadata)).collect();
+        let lives: Vec<_> = stream::iter(reads).buffered(CONCURRENT_REQUESTS).try_collect().await?;
+
+        let (mut fates, mut spared, mut has_choice) = (Vec::new(), Vec::new(), false);
+        for ((object, wanted), live) in objects.into_iter().zip(lives) {
+            let keep = |why: &str| Fate::new(&object.kind, &object.name, Outcome::Keep, why);
+            let fate = match &live {
+                // Helm would fail on one whose kind the cluster no longer has.
+                Live::Missing => {
+                    spared.push(object);
+                    continue;
+                }
+                _ if asks_to_be_kept(&wanted) => keep("The chart asks to keep it"),
+                Live::Found(live) if asks_to_be_kept(live) => keep("It is marked to be kept"),
+                Live::Found(live) if let Some(other) = other_owner(live, record) => {
+                    keep(&format!("It now belongs to the release {other}"))
+                }
+                _ if what_goes_with(&object.kind).is_none() => Fate::deleted(&object.kind, &object.name),
+                _ => {
+                    has_choice = true;
+                    if deletes_data { Fate::deleted(&object.kind, &object.name) } else { keep("It holds data") }
+                }
+            };
+            if fate.outcome == Outcome::Delete {
+                fates.extend(self.claims_of(&object, &wanted).await);
+            } else if !asks_to_be_kept(&wanted) {
+                spared.push(object);
+            }
+            fates.push(fate);
+        }
+        let in_folder = |file| Fate::new("CustomResourceDefinition", file, Outcome::Keep, "Helm never deletes these");
+        fates.extend(record.crd_files().filter(|_| next.is_none()).map(in_folder));
+        let hooks = next.map_or_else(|| record.hook_refs("-delete"), |next| next.hook_refs("-rollback"));
+        fates.extend(hooks.iter().map(Fate::of_hook));
+        fates.sort_by_key(|fate| (!fate.holds_data, fate.outcome));
+        Ok(Removal { fates, spared, has_choice })
+    }
+
+    /// Has a rollback leave these objects, for which Helm looks at the live ones. Returns those that it marked.
+    pub async fn shield(&self, objects: &[ObjectRef]) -> Result<Vec<ObjectRef>, Error> {
+        let mut marked = Vec::new();
+        for object in objects {
+            if matches!(self.inspector.read(object, Depth::Metadata).await?, Live::Found(live) if !asks_to_be_kept(&live))
+            {
+                self.inspector.patch(object, &policy("keep".into())).await?;
+                marked.push(object.clone());
+            }
+        }
+        Ok(marked)
+    }
+
+    /// A mark that cannot be taken off only keeps the object once more.
+    pub async fn unshield(&self, objects: &[ObjectRef]) {
+        for object in objects {
+            self.inspector.patch(object, &policy(Value::Null)).await.ok();
+        }
+    }
+
+    /// Those that a StatefulSet made for its pods, which no manifest holds.
+    async fn claims_of(&self, object: &ObjectRef, wanted: &Value) -> Vec<Fate> {
+        let Some(templates) = wanted["spec"]["volumeClaimTemplates"].as_array() else { return Vec::new() };
+        let go_with_it = wanted["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete";
+        let fate = |name: &str| match go_with_it {
+            true => {
+                Fate::new("PersistentVolumeClaim", name, Outcome::Delete, "Its StatefulSet deletes it, with its data")
+            }
+            false => Fate::new("PersistentVolumeClaim", name, Outcome::Keep, "A StatefulSet leaves its claims"),
+        };
+        let prefix = |template: &Value| Some(format!("{}-{}-", template["metadata"]["name"].as_str()?, object.name));
+        let prefixes: Vec<_> = templates.iter().filter_map(prefix).collect();
+        let keep = |claim: Value| {
+            let name = claim["metadata"]["name"].as_str()?;
+            prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)?.parse::<u32>().ok()).map(|_| fate(name))
+        };
+        let listed =
+            self.inspector.list(("v1", "PersistentVolumeClaim"), Some(&object.namespace), Default::default(), keep);
+        listed.await.unwrap_or_else(|_| prefixes.iter().map(|prefix| fate(&format!("{prefix}*"))).collect())
+    }
+}
+
+/// Helm's uninstall does not look.
+fn other_owner(live: &Value, record: &Record) -> Option<String> {
+    let annotation = |name: &str| live["metadata"]["annotations"][name].as_str();
+    let (namespace, name) = (annotation("meta.helm.sh/release-namespace")?, annotation("meta.helm.sh/release-name")?);
+    (namespace != record.namespace || name != record.release().name).then(|| format!("{name} in {namespace}"))
+}
