@@ -1181,6 +1181,7 @@ export type Commands = {
   review_install: { request: { install: InstallRequest }; response: Review };
   start_install: { request: { review: number; confirmation: string | null }; response: number };
   installs: { request: Record<string, never>; response: Array<Install> };
+  look_again: { request: { id: number }; response: null };
   cancel_install: { request: { id: number }; response: null };
   dismiss_install: { request: { id: number }; response: null };
   add_ons: { request: { context: string }; response: Array<AddOn> };

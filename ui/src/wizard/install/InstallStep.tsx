@@ -1,22 +1,21 @@
 import { SearchX } from "lucide-react";
 import { useCall } from "../../backend/queries";
-import { call } from "../../backend/transport";
-import { Button } from "../../components/Button";
-import { ProblemNotice } from "../../components/Notice";
-import { PageBody, Section, Verbatim } from "../../components/Page";
+import { Button, CopyButton } from "../../components/Button";
+import { Notice, ProblemNotice } from "../../components/Notice";
+import { Card, PageBody, Section, Verbatim } from "../../components/Page";
 import { Empty, Failed, Loading } from "../../components/Placeholder";
 import { Status } from "../../components/Status";
-import { toastProblem } from "../../components/Toasts";
-import { HealthTree } from "../../health/HealthTree";
+import { Cause, HealthTree } from "../../health/HealthTree";
 import { Readiness } from "../../health/Readiness";
 import { useNow } from "../../lib/hooks";
 import { stopwatch } from "../../lib/time";
-import { navigate } from "../../shell/route";
-import type { Install } from "../../wire";
+import type { Install, Way } from "../../wire";
 import type { Draft } from "../draft";
 import { isRunning, TONES } from "../installs";
 import { Step } from "../Step";
-import { dismissInstall, dispatch, leaveWizard } from "../store";
+import { leaveWizard } from "../store";
+import { Actions } from "./Actions";
+import styles from "./Install.module.css";
 import { Log } from "./Log";
 
 export function InstallStep({ draft, id }: { draft: Draft; id: number }) {
@@ -35,7 +34,7 @@ export function InstallStep({ draft, id }: { draft: Draft; id: number }) {
       </Step>
     );
   }
-  const { problem, objects, notes } = install;
+  const { problem, objects, notes, ways } = install;
   return (
     <Step
       title={install.headline}
@@ -46,19 +45,60 @@ export function InstallStep({ draft, id }: { draft: Draft; id: number }) {
         {problem && (
           <ProblemNotice problem={problem} tone={install.state === "cancelled" ? "warning" : "bad"} />
         )}
-        {objects.length > 0 && (
-          <Section title="Objects" aside={<Readiness objects={objects} />}>
-            <HealthTree objects={objects} running={isRunning(install)} />
-          </Section>
-        )}
+        <Stalls install={install} />
+        {ways.length > 0 && <Ways ways={ways} />}
         {notes.trim() && (
           <Section title="Notes">
             <Verbatim>{notes}</Verbatim>
           </Section>
         )}
+        {objects.length > 0 && (
+          <Section title="Objects" aside={<Readiness objects={objects} />}>
+            <HealthTree objects={objects} running={isRunning(install)} explains={false} />
+          </Section>
+        )}
         <Log lines={install.log} running={isRunning(install)} />
       </PageBody>
     </Step>
+  );
+}
+
+function Stalls({ install: { id, state, stalls } }: { install: Install }) {
+  // Helm has ended, so only this page still follows what is not ready.
+  useCall(
+    "look_again",
+    { id },
+    { enabled: state === "succeeded" && stalls.length > 0, refetchInterval: 2000 },
+  );
+  if (stalls.length === 0) return null;
+  return (
+    <div className={styles.stalls}>
+      {stalls.map(({ object, failing, trouble }) => (
+        <Notice
+          key={object}
+          tone={failing ? "bad" : "info"}
+          title={failing ? `${object} is failing: ${trouble.reason}` : `${object} is still waiting`}
+        >
+          <Cause trouble={trouble} />
+        </Notice>
+      ))}
+    </div>
+  );
+}
+
+function Ways({ ways }: { ways: Way[] }) {
+  return (
+    <Section title="How to reach it">
+      <Card>
+        {ways.map(({ object, text }) => (
+          <div key={text} className={styles.way}>
+            <span className="muted truncate">{object}</span>
+            <code>{text}</code>
+            <CopyButton text={text} label={`Copy the way to ${object}`} />
+          </div>
+        ))}
+      </Card>
+    </Section>
   );
 }
 
@@ -77,53 +117,5 @@ function Elapsed({ install: { state, started, finished } }: { install: Install }
     <Status tone={TONES[state]}>
       <span role="status">{STATES[state]}</span> <span className="muted">{stopwatch(seconds)}</span>
     </Status>
-  );
-}
-
-function Actions({ install, hasDraft }: { install: Install; hasDraft: boolean }) {
-  const { id, state, context, namespace, name } = install;
-  // The keys keep a finished install's buttons from inheriting the focus, and with it a stray Enter.
-  if (isRunning(install)) {
-    return (
-      <>
-        <Button
-          key="cancel"
-          variant="danger"
-          busy={state === "cancelling"}
-          onClick={() => call("cancel_install", { id }).catch(toastProblem)}
-        >
-          Cancel {install.operation}
-        </Button>
-        <Button key="background" onClick={() => leaveWizard()}>
-          Continue in background
-        </Button>
-      </>
-    );
-  }
-  function finish(next?: () => void) {
-    leaveWizard(next);
-    dismissInstall(id);
-  }
-  if (state === "succeeded") {
-    return (
-      <>
-        <Button onClick={() => finish()}>Done</Button>
-        <Button
-          variant="primary"
-          onClick={() => finish(() => navigate({ at: "release", context, namespace, name }))}
-        >
-          View release
-        </Button>
-      </>
-    );
-  }
-  function retry() {
-    dispatch({ type: "go", step: "Values" });
-    dismissInstall(id);
-  }
-  return (
-    <Button variant="primary" onClick={retry}>
-      {hasDraft ? "Edit values and retry" : "Choose the chart and retry"}
-    </Button>
   );
 }

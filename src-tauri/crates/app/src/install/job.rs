@@ -87,7 +87,8 @@ pub(crate) struct Plan {
 }
 
 pub(super) struct Job {
-    install: Install,
+    pub install: Install,
+    pub plan: Arc<Plan>,
     cancel: Arc<Notify>,
 }
 
@@ -188,7 +189,7 @@ impl App {
         }
         installs.last_id += 1;
         let (id, cancel) = (installs.last_id, Arc::new(Notify::new()));
-        installs.jobs.insert(id, Job { install: Install::of(&plan, id), cancel: cancel.clone() });
+        installs.jobs.insert(id, Job { install: Install::of(&plan, id), plan: plan.clone(), cancel: cancel.clone() });
         drop(installs);
         self.stale(Event::Installs);
 
@@ -225,7 +226,7 @@ impl App {
     }
 
     pub fn cancel_install(&self, id: u32) {
-        if let Some(Job { install, cancel }) = lock(&self.installs).jobs.get_mut(&id)
+        if let Some(Job { install, cancel, .. }) = lock(&self.installs).jobs.get_mut(&id)
             && install.is_running()
             && install.cancellable
         {

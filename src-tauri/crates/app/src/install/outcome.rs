@@ -9,7 +9,8 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use super::job::{Install, InstallState, Operation, Plan};
-use crate::{App, Problem, ProblemCode, Result};
+use super::watch::Watch;
+use crate::{App, Problem, ProblemCode, Result, lock};
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -29,6 +30,15 @@ pub struct Way {
 }
 
 impl App {
+    /// Helm does not wait for a load balancer, so an install can succeed before it has its address.
+    pub async fn look_again(&self, id: u32) {
+        let job = lock(&self.installs).jobs.get(&id).map(|job| (job.install.state, job.plan.clone()));
+        if let Some((InstallState::Succeeded, plan)) = job {
+            Watch::new(self, id, &plan).look_last().await;
+            self.update(id, Install::prefer_addresses);
+        }
+    }
+
     pub(super) async fn finish(&self, id: u32, plan: &Plan, outcome: Result<()>) {
         let Target { context, namespace, name, .. } = &plan.target;
         let latest = plan.cluster.latest_if_any(namespace, name).await;
@@ -62,12 +72,14 @@ impl Install {
         // The chart may have made up new passwords since the review.
         self.notes = plan.secrets.mask_text(&Secrets::of(&[record]).mask_text(record.notes()));
         let services = record.objects().into_iter().filter(|object| object["kind"] == "Service");
-        let is_exposed = |name: &Value| {
-            self.objects.iter().any(|it| it.kind == "Service" && *name == it.name && !it.addresses.is_empty())
-        };
-        let inside = services.filter(|service| !is_exposed(&service["metadata"]["name"]));
-        let forwards = inside.filter_map(|service| forward(&service, &record.namespace, &self.context));
-        self.ways = self.objects.iter().flat_map(addresses).chain(forwards).collect();
+        self.ways = services.filter_map(|service| forward(&service, &record.namespace, &self.context)).collect();
+        self.prefer_addresses();
+    }
+
+    fn prefer_addresses(&mut self) {
+        let outside: Vec<_> = self.objects.iter().flat_map(addresses).collect();
+        self.ways.retain(|way| outside.iter().all(|other| other.object != way.object));
+        self.ways.splice(..0, outside);
     }
 
     fn fail(&mut self, mut problem: Problem, left: Option<Left>, what_is_left: &str) {

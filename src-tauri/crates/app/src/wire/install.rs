@@ -20,6 +20,7 @@ commands! { app;
     start_install(review: u32, confirmation: Option<String>) -> u32 =
         app.start_install(review, confirmation.as_deref()).await?;
     installs() -> Vec<Install> = app.installs();
+    look_again(id: u32) -> () = app.look_again(id).await;
     cancel_install(id: u32) -> () = app.cancel_install(id);
     dismiss_install(id: u32) -> () = app.dismiss_install(id);
 }

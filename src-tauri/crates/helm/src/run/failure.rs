@@ -138,7 +138,7 @@ const KNOWN: &[(&[&str], Explanation)] = &[
     ),
     (
         &["failed pre-install", "failed post-install", "hooks failed"],
-        (NotReady, "A hook of the chart failed", "Read the logs of the hook's pod, fix the cause, and try again."),
+        (NotReady, "A hook of the chart failed", "Fix what made it fail, and try again."),
     ),
     (
         &["not ready. status:", "context deadline exceeded"],

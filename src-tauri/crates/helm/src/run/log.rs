@@ -37,7 +37,9 @@ pub fn read(line: &str) -> Option<(Level, String)> {
             format!("Waiting up to {} for {} to be ready", field("timeout"), count(field("count")))
         }
         (_, "waiting for resource") if field("actualStatus") != "Unknown" => format!("Waiting for {object}"),
-        (_, "all resources achieved desired status") if field("desiredStatus") == "Current" => {
+        (_, "all resources achieved desired status")
+            if field("desiredStatus") == "Current" && field("resourceCount") != "0" =>
+        {
             format!("{} ready", count(field("resourceCount")))
         }
         _ => return None,
