@@ -68,7 +68,7 @@ journey("a private repository asks for a login, and the record of the source hol
   await useLab(world);
   const charts = await versionsOf(world, "web", "1.0.0");
   const { url, requests } = await serveRepository(world, charts, `${USER}:${PASSWORD}`);
-  await fails(world.fitout("install", "a", "web", "--repo", url, "--yes"), /wants a login.*401/);
+  await fails(world.fitout("install", "a", "web", "--repo", url, "--yes"), /refused.*401/, /helm repo add/);
 
   await withPassword(world, "repo", "add", "vault", url);
   requests.length = 0;
@@ -91,7 +91,7 @@ journey(
     const charts = await versionsOf(world, "web", "1.0.0+build", "v1.1.0", "2.0.0-rc.1");
     const { host, address } = await serveRegistry(world, charts, { secure: true });
     const chart = `${address}/web`;
-    await fails(world.fitout("install", "web", chart, "--yes"), /wants a login/);
+    await fails(world.fitout("install", "web", chart, "--yes"), /refused/, /helm registry login/);
 
     await withPassword(world, "registry", "login", host);
     await ok(world.fitout("install", "web", chart, "--version=1.0.0+build", "--yes"));

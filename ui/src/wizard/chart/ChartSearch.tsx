@@ -1,5 +1,5 @@
 import { FolderOpen, Globe, SearchX, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { pickChartArchive, pickFolder } from "../../backend/transport";
 import { Button } from "../../components/Button";
 import { Filter, InlineForm } from "../../components/Field";
@@ -31,10 +31,12 @@ export function ChartSearch({ draft }: { draft: Draft }) {
   const { picker, choice } = draft;
   const charts = useCharts(draft);
   const { text, onHub, rows, problem, troubles } = charts;
+  const search = useRef<HTMLDivElement>(null);
+  useEffect(() => search.current?.querySelector("input")?.focus(), []);
   const browsed = picker.repo ? { chart: "", repo: picker.repo, version: null } : null;
   return (
     <>
-      <div className={styles.search}>
+      <div ref={search} className={styles.search}>
         <InlineForm onSubmit={charts.openFirst}>
           <Filter
             label="Search, or paste an address"

@@ -1,6 +1,8 @@
+import { Package } from "lucide-react";
 import { Button } from "../../components/Button";
 import { DropOverlay } from "../../components/DropOverlay";
 import { Notice } from "../../components/Notice";
+import { Empty } from "../../components/Placeholder";
 import type { Draft } from "../draft";
 import { Lead, Split, Step } from "../Step";
 import { dispatch } from "../store";
@@ -35,7 +37,17 @@ export function ChartStep({ draft }: { draft: Draft }) {
       </Lead>
       <Split
         start={<ChartSearch draft={draft} />}
-        end={choice ? <ChartDetails choice={choice} /> : <AddOns draft={draft} />}
+        end={
+          choice ? (
+            <ChartDetails choice={choice} />
+          ) : unsourced ? (
+            <Empty icon={Package} title="No source chosen">
+              Pick it from the list, or paste its address.
+            </Empty>
+          ) : (
+            <AddOns context={draft.context} />
+          )
+        }
       />
       <DropOverlay label="Drop a chart folder or archive" onDrop={([path]) => choosePath(path)} />
     </Step>

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Path } from "../../components/Page";
 import { Badge } from "../../components/Status";
 import { dotted } from "../../lib/text";
-import type { Address, ChartRef, FoundChart, LocalChart } from "../../wire";
+import type { AddOn, Address, ChartRef, FoundChart, LocalChart } from "../../wire";
 import { chooseChart, dispatch } from "../store";
 
 export type ChartRow = {
@@ -30,6 +30,17 @@ export function addressRow(kind: Address, text: string): ChartRow {
   }
   const open = () => dispatch({ type: "browse", picker: { repo: text, text: "" } });
   return { key: text, open, ...look, title: "Browse this repository" };
+}
+
+export function addOnRow(addOn: AddOn, open: () => void): ChartRow {
+  const { source, title, description } = addOn;
+  return {
+    key: keyOf(source),
+    open,
+    title,
+    aside: <Badge tone="accent">Add-on</Badge>,
+    subtitle: description,
+  };
 }
 
 export function localRow({ name, version, path }: LocalChart): ChartRow {

@@ -2,16 +2,22 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { refresh, useCall } from "../../backend/queries";
 import { matches } from "../../lib/text";
-import type { ChartSearch } from "../../wire";
+import type { AddOn, ChartSearch } from "../../wire";
 import type { Draft } from "../draft";
-import { addressRow, hubRow, listedRow, localRow } from "./rows";
+import { chooseChart } from "../store";
+import { useAddOns } from "./AddOns";
+import { addOnRow, addressRow, hubRow, listedRow, localRow } from "./rows";
+
+/** For a release that exists, and keeps its own name and version. */
+const asSource = ({ source }: AddOn, version: string) => chooseChart({ ...source, version });
 
 /** What the search box finds. The cached indexes answer at once, and again when newer ones have come. */
-export function useCharts({ picker, unsourced }: Draft) {
+export function useCharts({ context, picker, unsourced }: Draft) {
   const text = picker.text.trim();
   const installed: [string, string] | null = unsourced && [unsourced.chart, unsourced.version];
   // No event tells of new charts or repositories, so look whenever the step is shown.
   const local = useCall("local_charts", {}, { staleTime: 0 });
+  const { addOns, open } = useAddOns(context);
   const update = useCall("update_repositories", {}, { staleTime: 0 });
   const search = useCall(
     "search_charts",
@@ -28,7 +34,14 @@ export function useCharts({ picker, unsourced }: Draft) {
     if (onHub) return hub.data?.map(hubRow) ?? [];
     if (found?.address) return [addressRow(found.address, text)];
     const nearby = picker.repo ? [] : (local.data ?? []);
+    // With nothing typed, the add-ons have the other pane.
+    const recommended = picker.repo || !text ? [] : addOns;
     return [
+      ...recommended
+        .filter(({ chart, title, description }) => matches(text, chart, title, description))
+        .map((addOn) =>
+          addOnRow(addOn, () => (unsourced ? asSource(addOn, unsourced.version) : open(addOn))),
+        ),
       ...nearby.filter(({ name, description }) => matches(text, name, description)).map(localRow),
       ...(found?.charts.map(listedRow) ?? []),
     ];

@@ -77,7 +77,7 @@ function Stalls({ install: { id, state, stalls } }: { install: Install }) {
         <Notice
           key={object}
           tone={failing ? "bad" : "info"}
-          title={failing ? `${object} is failing: ${trouble.reason}` : `${object} is still waiting`}
+          title={failing ? `${object} is stuck: ${trouble.reason}` : `${object} is still waiting`}
         >
           <Cause trouble={trouble} />
         </Notice>

@@ -7,7 +7,7 @@ use futures::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{App, Problem, Result};
+use crate::{App, Problem, ProblemCode, Result};
 
 const CONCURRENT_DOWNLOADS: usize = 4;
 
@@ -42,12 +42,15 @@ impl App {
 
     pub async fn add_publisher(&self, publisher: &Publisher, login: Option<&Login>) -> Result<()> {
         let helm = self.helm().await?;
-        match (publisher, login) {
-            (Publisher::Repository { url, name, .. }, _) => helm.add_repository(name.trim(), url, login).await?,
-            (Publisher::Registry { address }, Some(login)) => helm.log_in_to_registry(address, login).await?,
-            (Publisher::Registry { .. }, None) => {}
-        }
-        Ok(())
+        let added = match (publisher, login) {
+            (Publisher::Repository { url, name, .. }, _) => helm.add_repository(name.trim(), url, login).await,
+            (Publisher::Registry { address }, Some(login)) => helm.log_in_to_registry(address, login).await,
+            (Publisher::Registry { .. }, None) => Ok(()),
+        };
+        added.map_err(Problem::from).map_err(|problem| match problem.code {
+            ProblemCode::Unauthorized => problem.hint("Check the user name and the password."),
+            _ => problem,
+        })
     }
 
     /// Downloads the indexes that are not recent, or all of them. Returns why some could not be.

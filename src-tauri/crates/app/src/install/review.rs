@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fitout_helm::{
-    Archive, Check, DefaultChange, Finding, Metadata, ObjectChange, Options, Preflight, Record, Release, Remedy,
-    Request, Secrets, Target,
+    Archive, ChartRef, Check, DefaultChange, Finding, Metadata, ObjectChange, Options, Preflight, Record, Release,
+    Remedy, Request, Secrets, Target,
 };
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -105,7 +105,12 @@ impl App {
         let preview = preview.map_err(|error| self.point_at_value(chart_id, given, error.into()))?;
         let secrets = Secrets::of_request(&[present.records(), vec![&preview.record]].concat(), &request);
         let Preflight { mut findings, crds } = cluster.check(&request, before, &preview.record, &secrets).await?;
-        let about_chart = warnings(&request.chart, upgrades.as_ref()).chain(preview.warnings).chain(about_values);
+        // The record of sources only adds a warning here, so a damaged one stops no install.
+        let sources = self.provenances().unwrap_or_default();
+        let recorded = upgrades.as_ref().and_then(|old| sources.of(cluster.session.connection().server(), old));
+        let about_chart = warnings(&request.chart, upgrades.as_ref(), recorded.map(|known| &known.source))
+            .chain(preview.warnings)
+            .chain(about_values);
         findings.extend(about_chart.map(|message| Finding::warning(Check::Chart, message, "")));
         let blocker = findings.first().filter(|finding| finding.blocks).cloned();
 
@@ -155,12 +160,21 @@ fn refuse_if_overtaken(name: &str, based_on: Option<u32>, installed: Option<&Rel
         .hint("Your values are kept. See what they changed before you go on."))
 }
 
-fn warnings(chart: &Archive, upgrades: Option<&Release>) -> impl Iterator<Item = String> {
+fn warnings(
+    chart: &Archive,
+    upgrades: Option<&Release>,
+    old_source: Option<&ChartRef>,
+) -> impl Iterator<Item = String> + use<> {
     let Metadata { name, version, .. } = &chart.metadata;
     let step = upgrades.and_then(|old| match old.chart == *name {
         true => fitout_helm::is_newer(&old.version, version)
             .then(|| format!("This is a downgrade, from {} to {version}.", old.version)),
         false => Some(format!("“{}” is a release of another chart, {}, and this replaces it.", old.name, old.chart)),
     });
-    step.into_iter().chain(chart.warning().map(Into::into))
+    let place = |source: &ChartRef| source.repo.clone().unwrap_or_else(|| source.chart.clone());
+    // Each version of a packaged chart is a file of its own.
+    let moved = old_source.map(place).filter(|old| *old != place(&chart.source) && !old.ends_with(".tgz"));
+    let moved =
+        moved.map(|old| format!("This chart is from {}, and the installed one was from {old}.", place(&chart.source)));
+    step.into_iter().chain(moved).chain(chart.warning().map(Into::into))
 }

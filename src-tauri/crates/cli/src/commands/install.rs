@@ -9,6 +9,7 @@ use fitout_app::{
 
 use super::change::{ask, check_confirmation, declined, diff, follow};
 use super::releases::resolve;
+use super::search::with_login_hint;
 use crate::args::install::InstallArgs;
 use crate::output;
 
@@ -39,7 +40,7 @@ async fn review(app: &App, args: InstallArgs) -> Result<Option<(Review, Option<S
     let InstallArgs { name, chart, repo, version, target, values, dry_run, yes, confirm, timeout, .. } = args;
     let (context, namespace) = resolve(app, &target)?;
     check_confirmation(confirm.as_deref(), &context)?;
-    let chart = app.open_chart(&ChartRef { chart, repo, version }).await?.id;
+    let chart = app.open_chart(&ChartRef { chart, repo, version }).await.map_err(with_login_hint)?.id;
     let values = if values.is_empty() { Overrides::Installed } else { Overrides::Files(values) };
     let request = InstallRequest { context, namespace, name, chart, values, based_on: None, remedies, timeout };
     let review = app.review_install(request).await?;
@@ -110,5 +111,5 @@ fn defaults(changes: &[DefaultChange]) -> Option<String> {
 fn problem(finding: &Finding) -> Problem {
     let problem = Problem::from(finding.clone());
     let Some(remedy) = finding.remedy else { return problem };
-    problem.hint(format!("{} {} does the last.", finding.hint, remedy.flag()))
+    problem.hint(format!("{} ({}).", finding.hint.trim_end_matches('.'), remedy.flag()))
 }

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use fitout_app::{App, ChartQuery, FoundChart, Result};
+use fitout_app::{App, ChartQuery, FoundChart, Problem, ProblemCode, Result};
 
 use crate::args::install::SearchArgs;
 use crate::output;
@@ -19,7 +19,7 @@ pub async fn run(app: &App, SearchArgs { text, hub, repo, update, format }: Sear
         if !update && repo.is_none() {
             problems = app.download_missing_indexes().await?;
         }
-        let found = app.search_charts(&ChartQuery { text, repo, installed: None }).await?;
+        let found = app.search_charts(&ChartQuery { text, repo, installed: None }).await.map_err(with_login_hint)?;
         problems.extend(found.problems);
         if !found.outdated.is_empty() && !update {
             output::progress(&format!("Over a day old: {}. Add --update to download anew.", found.outdated.join(", ")));
@@ -31,6 +31,16 @@ pub async fn run(app: &App, SearchArgs { text, hub, repo, update, format }: Sear
         false => output::table(["NAME", "VERSION", "APP", "REPO", "DESCRIPTION"], charts.into_iter().map(row), empty),
     }
     Ok(output::problems(&problems, format.json))
+}
+
+/// The window has a dialog for this.
+pub fn with_login_hint(problem: Problem) -> Problem {
+    match problem.code {
+        ProblemCode::Unauthorized => {
+            problem.hint("Log in with `helm repo add` or `helm registry login`, and --password-stdin.")
+        }
+        _ => problem,
+    }
 }
 
 fn row(chart: FoundChart) -> [String; 5] {

@@ -27,17 +27,21 @@ impl Helm {
         let version = reference.version.as_deref();
         let arguments = match &mut location {
             Location::Path(path) => self.package(path, folder.path()).await?,
-            Location::Url(url) => self.pull(vec![url.clone()], None, folder.path()).await?,
+            Location::Url(url) => {
+                let has_login = crate::repositories()?.iter().any(|listed| listed.shares_server_with(url));
+                self.pull(vec![url.clone()], None, has_login, folder.path()).await?
+            }
             Location::Registry { address, tag } => {
                 if tag.is_none() && !address.contains('@') {
                     // Helm's own choice passes over tags that begin with a `v`.
                     *tag = registry::versions(address).await.ok().map(|versions| versions.latest);
                 }
                 let arguments = [address.clone()].into_iter().chain(registry::plain_http_flag(address).await).collect();
-                self.pull(arguments, tag.as_deref(), folder.path()).await?
+                self.pull(arguments, tag.as_deref(), false, folder.path()).await?
             }
             Location::Repository { repository, chart } => {
-                self.pull(self.name_in(repository, chart, version).await?, version, folder.path()).await?
+                let arguments = self.name_in(repository, chart, version).await?;
+                self.pull(arguments, version, repository.name.is_some(), folder.path()).await?
             }
         };
         open(reference, &location, arguments, folder)
@@ -69,10 +73,20 @@ impl Helm {
         Ok(vec![format!("{name}/{chart}")])
     }
 
-    /// `arguments` are the chart and then its flags.
-    async fn pull(&self, arguments: Vec<String>, version: Option<&str>, into: &Path) -> Result<Vec<String>, Error> {
-        let own =
-            [Some(format!("--destination={}", into.display())), version.map(|exact| format!("--version={exact}"))];
+    /// `arguments` are the chart and then its flags. Helm sees the user's repositories only if it `needs_list`: it
+    /// would read every one's index, which takes seconds, and fail if one is missing.
+    async fn pull(
+        &self,
+        arguments: Vec<String>,
+        version: Option<&str>,
+        needs_list: bool,
+        into: &Path,
+    ) -> Result<Vec<String>, Error> {
+        let own = [
+            Some(format!("--destination={}", into.display())),
+            version.map(|exact| format!("--version={exact}")),
+            (!needs_list).then(|| format!("--repository-config={}", into.join("none").display())),
+        ];
         let flags = own.iter().flatten().chain(&arguments[1..]).map(String::as_str);
         self.run(&["pull"].into_iter().chain(flags).chain(["--", &arguments[0]]).collect::<Vec<_>>()).await?;
         Ok(arguments)

@@ -86,6 +86,10 @@ impl Repository {
         listed.iter().find(is_it).cloned().or_else(|| name_or_url.contains("://").then(|| Self::at(name_or_url)))
     }
 
+    pub(crate) fn shares_server_with(&self, url: &str) -> bool {
+        self.url.split('/').take(3).eq(url.split('/').take(3))
+    }
+
     pub fn label(&self) -> &str {
         self.name.as_ref().unwrap_or(&self.url)
     }

@@ -8,11 +8,7 @@ pub type Explanation = (FailureKind, &'static str, &'static str);
 
 pub const IN_CHART: Explanation =
     (Chart, "Helm could not get the chart", "Check the chart's name, version and address.");
-pub const NEEDS_LOGIN: Explanation = (
-    Login,
-    "The chart's source wants a login that it accepts",
-    "Log in, as `helm repo add` and `helm registry login` do with --password-stdin.",
-);
+pub const NEEDS_LOGIN: Explanation = (Login, "Access to the chart was refused", "Log in as a user who may read it.");
 const LOGIN_REFUSED: [&str; 6] = [
     "401 unauthorized",
     "403 forbidden",
@@ -210,6 +206,8 @@ fn cause_in(error: &str) -> String {
     };
     let cause = if let Some((_, refusal)) = cause.rsplit_once("failed to fetch ") {
         refusal.lines().next().unwrap_or_default().replace(" : ", " answered ")
+    } else if cause.contains("Unable to get an update from") {
+        after(cause, "):\n").lines().next().unwrap_or_default().into()
     } else if cause.starts_with("execution error at") {
         after(cause, "): ").into()
     } else if let Some((object, state)) = cause.split_once(" not ready. status: ") {
@@ -243,6 +241,6 @@ fn after<'a>(text: &'a str, marker: &str) -> &'a str {
 }
 
 pub fn cancelled() -> Error {
-    let (message, hint) = ("The install was cancelled.".into(), "Install again when you are ready.");
+    let (message, hint) = ("Helm was cancelled.".into(), "Try again when you are ready.");
     Error::failed(FailureKind::Cancelled, message, hint, String::new())
 }

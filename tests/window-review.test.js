@@ -1,0 +1,100 @@
+// The wizard's last two steps, when things are not as they should be.
+
+import assert from "node:assert/strict";
+import { claim, configMap } from "./support/charts.js";
+import { journey, json, ok } from "./support/index.js";
+import { draftHello, openHarbour } from "./support/scenes.js";
+
+const overrides = (world) => json(world.helm("get", "values", "hello", "-o=json"));
+
+journey(
+  "an upgrade by someone else while the editor is open is not undone, and the draft is kept",
+  async (world) => {
+    await ok(world.lab.helm("install", "hello", world.chart, "--set=replicas=0"));
+    const window = await openHarbour(world);
+    await window.find("hello");
+    await draftHello(window, "replicas: 0\nmessage: Mine");
+
+    await ok(world.helm("upgrade", "hello", world.chart, "--set=replicas=0,message=Theirs"));
+    await window.click("Continue to review");
+    await window.find(/Somebody has made revision 2 of “hello” while you were editing/);
+    await window.find({ text: /Theirs/, within: { label: "Their change" } });
+    await window.gone("Upgrade release");
+    await window.click("Edit values");
+    assert.match(await window.text({ label: "Your values" }), /message: Mine/);
+
+    await window.click("Continue to review");
+    await window.find("Upgrade release");
+    await ok(world.helm("upgrade", "hello", world.chart, "--set=replicas=0,message=Again"));
+    await window.click("Upgrade release");
+    await window.find(/Somebody has changed “hello” since the review/);
+    assert.equal((await overrides(world)).message, "Again");
+
+    await window.click("Review again");
+    await window.click("Review mine anyway");
+    await window.click("Upgrade release");
+    await window.find("Upgraded hello");
+    assert.equal((await overrides(world)).message, "Mine");
+  },
+);
+
+journey(
+  "a review blocks on a finding until its remedy is chosen, and shows changed defaults",
+  async (world) => {
+    await ok(world.lab.helm("install", "hello", world.chart, "--set=replicas=0"));
+    await world.write(
+      `${world.chart}/values.yaml`,
+      "{replicas: 2, message: Ahoy, image: 'lab.invalid/busybox:1', auth: {password: other}}",
+    );
+    await world.write(
+      `${world.chart}/templates/more.yaml`,
+      `${configMap({ name: "theirs" })}\n---\n${claim("data", "fast")}`,
+    );
+    await ok(world.lab.kubectl("create", "configmap", "theirs"));
+    world.defer(() => world.kubectl("delete", "pvc/data"));
+    const window = await openHarbour(world);
+    const desktop = await world.desktop();
+
+    await draftHello(window, "replicas: 0");
+    await window.click("Continue to review");
+    await window.find(/already has ConfigMap theirs, from outside Helm/);
+    await window.find(/no StorageClass “fast”/);
+    await window.find({ text: "Upgrade release", css: ":disabled" });
+    await window.click("The chart's defaults");
+    assert.match(
+      await window.text({ label: "Changed defaults" }),
+      /replicas\s+1\s+2\s+0\s+Stays.*auth\.password\s+"•+"/s,
+    );
+
+    await window.click("Take over");
+    await window.find(/This takes ConfigMap theirs over/);
+    await window.click("Upgrade release");
+    await window.find(/PersistentVolumeClaim data is stuck/);
+    await desktop.notified("hello is not getting ready");
+    await window.click("Cancel upgrade");
+    await window.find(/Revision 2 is recorded as failed/);
+  },
+);
+
+journey(
+  "success shows the way to the service, and a load balancer's address when it comes",
+  async (world) => {
+    const service = await ok(world.run("cat", [`${world.chart}/templates/service.yaml`]));
+    await world.write(`${world.chart}/templates/service.yaml`, `${service}  type: LoadBalancer\n`);
+    const window = await openHarbour(world);
+
+    await draftHello(window, "message: Ahoy");
+    await window.click("Continue to review");
+    await window.find("Install release");
+    await window.click("Install release");
+    await window.find("Installed hello", { timeout: 90_000 });
+    await window.find(/hello is serving "Ahoy"/);
+    await window.find("Service hello is still waiting");
+    await window.find(/kubectl --context=harbour .* service\/hello 8080:80/);
+
+    const status = JSON.stringify({ status: { loadBalancer: { ingress: [{ hostname: "hello.invalid" }] } } });
+    await ok(world.kubectl("patch", "service/hello", "--subresource=status", "-p", status));
+    await window.find("http://hello.invalid");
+    await window.gone("Service hello is still waiting");
+  },
+);
