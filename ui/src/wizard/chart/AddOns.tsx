@@ -58,7 +58,7 @@ export function AddOns({ context }: { context: string }) {
                     ? dotted(release.version, `${release.namespace}/${release.name}`)
                     : addOn.installedBy
                       ? `By ${addOn.installedBy}`
-                      : dotted(addOn.source.version, addOn.namespace)}
+                      : `${addOn.source.version ?? "The latest"} into ${addOn.namespace}`}
                 </span>
               </button>
             </li>

@@ -65,7 +65,7 @@ impl Releases {
             secrets,
             before: before.iter().flat_map(|before| before.object_refs()).filter(|at| at.hooks.is_empty()).collect(),
             subjects: subjects(&self.inspector, record, request.is_upgrade).await?,
-            crds: request.chart.crds(&request.chart.metadata),
+            crds: request.chart.crds(record.metadata()),
         };
         let (admission, crds, permissions, classes) =
             tokio::join!(course.admission(), course.crds(), course.permissions(), course.classes());

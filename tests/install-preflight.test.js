@@ -1,0 +1,224 @@
+// Each finding of a review, produced on the lab's cluster.
+
+import assert from "node:assert/strict";
+import { appendFile } from "node:fs/promises";
+import { join } from "node:path";
+import {
+  BUOY,
+  buoyCrd,
+  chartOf,
+  claim,
+  configMap,
+  deployment,
+  hook,
+  object,
+  writeChart,
+} from "./support/charts.js";
+import { eventually, fails, journey, json, ok } from "./support/index.js";
+import { useLab } from "./support/kubeconfigs.js";
+
+const dryRun = (world, name, chart, ...options) =>
+  world.fitout("install", name, chart, "--dry-run", ...options);
+const apply = (world, manifest, ...options) =>
+  ok(world.run("kubectl", ["apply", "-f", "-", ...options], { input: manifest }));
+
+journey("a review names whose objects are in the way, and takes them only when told", async (world) => {
+  await useLab(world);
+  await ok(
+    world.helm(
+      "install",
+      "first",
+      await chartOf(world, "first", configMap({ name: "a" })),
+      "-n=shop",
+      "--create-namespace",
+    ),
+  );
+  const tracked = { name: "b", annotations: { "argocd.argoproj.io/tracking-id": "site:/ConfigMap:shop/b" } };
+  await apply(world, configMap(tracked, { data: { size: "1" } }), "-n=shop");
+  const chart = await chartOf(
+    world,
+    "second",
+    configMap({ name: "a" }),
+    configMap({ name: "b" }, { data: { size: "2" } }),
+  );
+  const install = (...options) => world.fitout("install", "second", chart, "-n=shop", "--yes", ...options);
+
+  await fails(
+    install(),
+    /ConfigMap a, from the release first in shop/,
+    /ConfigMap b, from the Argo CD application site/,
+    /--take-ownership/,
+  );
+  await fails(world.helm("install", "second", chart, "-n=shop"), /invalid ownership metadata/);
+  await fails(install("--take-ownership"), /Another tool manages a field/, /--force-conflicts/);
+  await ok(install("--take-ownership", "--force-conflicts"));
+  assert.equal((await json(world.kubectl("get", "configmap/b", "-n=shop", "-o=json"))).data.size, "2");
+});
+
+journey("a review lists the permissions that are lacking", async (world) => {
+  await useLab(world);
+  const grant = (name, ...rule) =>
+    Promise.all([
+      ok(world.lab.kubectl("create", "role", name, "-n=shop", ...rule)),
+      ok(
+        world.lab.kubectl(
+          "create",
+          "rolebinding",
+          name,
+          "-n=shop",
+          `--role=${name}`,
+          "--serviceaccount=shop:guest",
+        ),
+      ),
+    ]);
+  await ok(world.kubectl("create", "namespace", "shop"));
+  await ok(world.kubectl("create", "serviceaccount", "guest", "-n=shop"));
+  await grant("read", "--verb=get,list", "--resource=secrets,configmaps");
+  const token = (await ok(world.kubectl("create", "token", "guest", "-n=shop"))).trim();
+  await useLab(world, { guest: { user: { token }, namespace: "shop" } });
+  const chart = await chartOf(world, "web", configMap({ name: "a" }));
+
+  await fails(
+    dryRun(world, "web", chart),
+    /You may not create configmaps in shop and create or update secrets in shop\./,
+  );
+  await grant("write", "--verb=create,update,patch", "--resource=secrets,configmaps");
+  assert.match(
+    await eventually(() => ok(dryRun(world, "web", chart))),
+    /warning: You may not watch configmaps in shop/,
+  );
+});
+
+journey("a review meets admission policy, and knows this Kubernetes' version and APIs", async (world) => {
+  await useLab(world);
+  await ok(world.kubectl("create", "namespace", "strict"));
+  await ok(world.kubectl("label", "namespace", "strict", "pod-security.kubernetes.io/enforce=restricted"));
+  const pod = object("v1", "Pod", { name: "root" }, JSON.parse(deployment("root")).spec.template).replace(
+    '"labels"',
+    '"name":"root","labels"',
+  );
+  await fails(
+    dryRun(world, "a", await chartOf(world, "a", pod), "-n=strict"),
+    /A rule of the cluster refuses.*PodSecurity/,
+  );
+
+  const budget = (metadata) => object("policy/v1beta1", "PodDisruptionBudget", metadata);
+  const removed =
+    /Kubernetes 1\.25 removed PodDisruptionBudget from policy\/v1beta1, in favour of policy\/v1/;
+  const both = await chartOf(world, "b", budget({ name: "b" }), BUOY);
+  await fails(dryRun(world, "b", both), removed, /no CRD for Buoy in test\.invalid\/v1/);
+  await fails(dryRun(world, "c", await chartOf(world, "c", budget(hook("c", "post-install")))), removed);
+
+  await appendFile(join(world.chart, "Chart.yaml"), 'kubeVersion: "<1.20.0"\n');
+  await fails(
+    dryRun(world, "d", world.chart),
+    /does not support this cluster's Kubernetes version.*<1\.20\.0/,
+  );
+});
+
+journey("a review says which CRDs would be overwritten, left stale or deleted", async (world) => {
+  await useLab(world);
+  const removeCrd = () => world.kubectl("delete", "crd/buoys.test.invalid");
+  world.defer(removeCrd);
+  const [plain, lit] = [buoyCrd(), buoyCrd({ light: { type: "string" } })];
+  const first = await writeChart(world, "buoys", { "crds/buoy.yaml": plain }, "1.0.0");
+  const second = await writeChart(world, "buoys", { "crds/buoy.yaml": lit }, "2.0.0");
+
+  assert.match(await ok(dryRun(world, "a", first)), /create +CustomResourceDefinition buoys\.test\.invalid/);
+  await ok(world.helm("install", "a", first));
+  assert.doesNotMatch(await ok(dryRun(world, "b", first)), /warning/);
+  assert.match(
+    await ok(dryRun(world, "b", second)),
+    /\+ +light:.*will overwrite the cluster's CRD buoys.*--skip-crds/s,
+  );
+  assert.match(
+    await ok(dryRun(world, "a", second)),
+    /Helm leaves the cluster's buoys\.test\.invalid as it is/,
+  );
+
+  const optional = await writeChart(world, "parent", {
+    "charts/buoys/Chart.yaml": "{apiVersion: v2, name: buoys, version: 1.0.0}",
+    "charts/buoys/crds/buoy.yaml": lit,
+    "values.yaml": "marks: {enabled: false}",
+  });
+  const dependency =
+    "dependencies: [{name: buoys, version: 1.0.0, alias: marks, condition: marks.enabled}]\n";
+  await appendFile(join(optional, "Chart.yaml"), dependency);
+  assert.doesNotMatch(await ok(dryRun(world, "c", optional)), /CRD/);
+  const enabled = await world.write("values.yaml", "marks: {enabled: true}");
+  assert.match(await ok(dryRun(world, "c", optional, "-f", enabled)), /will overwrite/);
+
+  await ok(removeCrd());
+  assert.match(await ok(dryRun(world, "a", second)), /will not add the chart's CRD buoys/);
+  await apply(world, plain);
+  await fails(dryRun(world, "b", second), /Another tool manages a field.*CRD buoys/, /--skip-crds/);
+  await fails(world.helm("install", "b", second), /conflict/);
+  await ok(world.fitout("install", "b", second, "--yes", "--skip-crds"));
+
+  await ok(removeCrd());
+  await ok(world.helm("install", "d", await chartOf(world, "d", plain)));
+  const without = await chartOf(world, "d", configMap({ name: "d" }));
+  assert.match(
+    await ok(dryRun(world, "d", without)),
+    /deletes the CRD buoys\.test\.invalid, and every object/,
+  );
+});
+
+journey("a review warns of a missing class, and of a chart that runs nothing", async (world) => {
+  await useLab(world);
+  const spec = {
+    ingressClassName: "nginx",
+    defaultBackend: { service: { name: "web", port: { number: 80 } } },
+  };
+  const needy = [
+    deployment("web"),
+    claim("data"),
+    claim("logs", "fast"),
+    object("networking.k8s.io/v1", "Ingress", { name: "web" }, { spec }),
+  ];
+  const shown = await ok(dryRun(world, "a", await chartOf(world, "a", ...needy)));
+  assert.match(shown, /no default StorageClass, so PersistentVolumeClaim data will get no volume/);
+  assert.match(shown, /no StorageClass “fast”, so PersistentVolumeClaim logs/);
+  assert.match(shown, /no IngressClass “nginx”, so Ingress web may get no traffic/);
+
+  const fast = { name: "fast", annotations: { "storageclass.kubernetes.io/is-default-class": "true" } };
+  await apply(world, object("storage.k8s.io/v1", "StorageClass", fast, { provisioner: "test.invalid/disk" }));
+  world.defer(() => world.kubectl("delete", "storageclass/fast"));
+  const ownClass = object(
+    "networking.k8s.io/v1",
+    "IngressClass",
+    { name: "nginx" },
+    { spec: { controller: "test.invalid/nginx" } },
+  );
+  assert.doesNotMatch(await ok(dryRun(world, "b", await chartOf(world, "b", ownClass, ...needy))), /warning/);
+
+  const idle = await writeChart(world, "idle", {
+    "templates/a.yaml": configMap({ name: "a" }),
+    "templates/NOTES.txt": "Set a provider to run the server.",
+  });
+  assert.match(await ok(dryRun(world, "idle", idle)), /renders no workload.*Set a provider/s);
+});
+
+journey("a review of a new version shows the defaults that change under the overrides", async (world) => {
+  await useLab(world);
+  const chart = (version, values) =>
+    writeChart(
+      world,
+      "web",
+      { "templates/a.yaml": configMap({ name: "a" }), "values.yaml": values },
+      version,
+    );
+  const old = await chart("1.0.0", "{tag: one, size: 1, legacy: false}");
+  await ok(world.helm("install", "web", old, "--set=size=5,legacy=true"));
+
+  const next = await chart("2.0.0", "{tag: two, size: 2}");
+  const shown = await ok(dryRun(world, "web", next));
+  assert.match(
+    shown,
+    /legacy +false → none +your true may no longer be read\n +size +1 → 2 +your 5 stays\n +tag +"one" → "two"\n/,
+  );
+  assert.match(shown, /helm upgrade --install web .*--kube-context=lab --namespace=default --reset-values/);
+
+  await ok(world.helm("upgrade", "web", next));
+  assert.match(await ok(dryRun(world, "web", old)), /a downgrade, from 2\.0\.0 to 1\.0\.0/);
+});
