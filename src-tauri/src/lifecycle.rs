@@ -114,5 +114,5 @@ fn quit(handle: &AppHandle) {
 }
 
 fn is_installing(app: &App) -> bool {
-    app.installs().iter().any(|install| install.is_running())
+    app.installs().iter().any(|install| install.is_running()) || app.stack_runs().iter().any(|run| run.is_changing())
 }

@@ -272,7 +272,9 @@ export type EntryKind = "context" | "cluster" | "user";
 /**
  * Emitted to the window as the Tauri event `fitout`. Each says what went stale.
  */
-export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "workloads", context: string, } | { "type": "installs" } | { "type": "terraform" } | { "type": "runs" } | { "type": "preferences" } | { "type": "visibility", visible: boolean, } | { "type": "show", place: Place, };
+export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "workloads", context: string, } | { "type": "installs" } | { "type": "terraform" } | { "type": "runs" } | { "type": "stack" } | { "type": "stack_runs" } | { "type": "preferences" } | { "type": "visibility", visible: boolean, } | { "type": "show", place: Place, };
+
+export type ExportFormat = "shell" | "powershell" | "helmfile" | "terraform" | "argocd" | "flux";
 
 /**
  * What an operation does to one object.
@@ -446,6 +448,22 @@ export type Left = { revision: number, status: ReleaseStatus,
  */
 lastGood: number | null, };
 
+export type Leftover = {
+/**
+ * Such as `service/shop/web`.
+ */
+id: string, kind: LeftoverKind, object: ObjectRef,
+/**
+ * Its address, or its size and class.
+ */
+detail: string,
+/**
+ * The step that it belongs to, if any does.
+ */
+step: string | null, };
+
+export type LeftoverKind = "load-balancer" | "volume";
+
 export type Level = "info" | "warning" | "error";
 
 /**
@@ -587,6 +605,19 @@ trouble: Trouble | null,
  */
 addresses: Array<string>, pods: Array<ObjectHealth>, };
 
+/**
+ * Names an object of a manifest.
+ */
+export type ObjectRef = { apiVersion: string, kind: string,
+/**
+ * Where it is, if its kind has namespaces.
+ */
+namespace: string, name: string,
+/**
+ * Helm hook events, such as `pre-install`; empty for ordinary objects.
+ */
+hooks: Array<string>, };
+
 export type Operation = "install" | "upgrade" | "rollback" | "uninstall" | "test" | "recover";
 
 export type Outcome = "delete" | "keep" | "run";
@@ -601,7 +632,7 @@ faults: Array<Fault>, objects: Array<ObjectHealth>,
  */
 ports: Array<ServicePort>, };
 
-export type Place = { "at": "cluster", id: string, } | { "at": "install", id: number, } | { "at": "contexts" } | { "at": "switcher" };
+export type Place = { "at": "cluster", id: string, } | { "at": "install", id: number, } | { "at": "stack", cluster: string, } | { "at": "contexts" } | { "at": "switcher" };
 
 export type Placed = { namespace: string, version: string, status: ReleaseStatus,
 /**
@@ -953,6 +984,98 @@ runs: Array<Run>,
  */
 problems: Array<Problem>, remotes: Array<Remote>, };
 
+export type StackAutomatic = "off" | "on" | "lapsed";
+
+export type StackCandidate = { namespace: string, name: string, chart: string, version: string,
+/**
+ * Null if Fitout did not install it, and so must be told where its chart comes from.
+ */
+source: ChartRef | null, };
+
+export type StackCaptured = { file: string,
+/**
+ * What was written other than as it is installed, in sentences.
+ */
+notes: Array<string>, };
+
+export type StackExport = { text: string,
+/**
+ * What its user must see to. They also head the text.
+ */
+notes: Array<string>, };
+
+export type StackIntent = { teardown: boolean,
+/**
+ * The cluster is new: waits for Terraform, its API server and its nodes.
+ */
+patient: boolean, };
+
+export type StackOverview = {
+/**
+ * Where it is, or where a new one would go.
+ */
+file: string, exists: boolean,
+/**
+ * Why the file cannot be used.
+ */
+problem: Problem | null, steps: Array<StepOutline>, automatic: StackAutomatic,
+/**
+ * The cluster is new, and has yet to be given its stack.
+ */
+offered: boolean, };
+
+export type StackPhase = "planning" | "planned" | "running" | "stopping" | "succeeded" | "failed" | "cancelled";
+
+export type StackPick = { namespace: string, name: string,
+/**
+ * A repository, or the chart's own address or path. In place of the recorded source.
+ */
+source: string | null, };
+
+export type StackRun = { id: number,
+/**
+ * The id of the watched cluster that it was asked for.
+ */
+cluster: string | null,
+/**
+ * The name of the context or cluster, which `start_stack` may need typed.
+ */
+target: string, server: string, production: boolean, isTeardown: boolean, phase: StackPhase,
+/**
+ * What the whole run waits for, in a sentence.
+ */
+waiting: string | null, steps: Array<StepRun>,
+/**
+ * Releases that this stack installed and that its file no longer has, as `namespace/name`.
+ */
+dropped: Array<string>,
+/**
+ * The environment variables whose values go to the cluster.
+ */
+variables: Array<string>,
+/**
+ * In a teardown: what Terraform does not know of. At its end, what is still there.
+ */
+leftovers: Array<Leftover>, problem: Problem | null,
+/**
+ * What state would run or read to sign in. Plan again with these as `approved`.
+ */
+needsApproval: Array<string>, };
+
+export type StackTarget = {
+/**
+ * In place of the one that the file names.
+ */
+cluster: string | null,
+/**
+ * Reaches the cluster through this context, rather than straight from state.
+ */
+context: string | null, admin: boolean,
+/**
+ * What state would run or read to sign in, as the user saw it.
+ */
+approved: Array<string>, };
+
 export type Stall = {
 /**
  * Such as "Deployment web".
@@ -970,6 +1093,38 @@ export type StateChoice = { reference: string, address: string,
  * On one line, and masked if it is sensitive.
  */
 shown: string, };
+
+export type StepAction = "install" | "upgrade" | "unchanged" | "remove" | "absent";
+
+export type StepOutline = { id: string, name: string, namespace: string, isManifest: boolean,
+/**
+ * Its chart with the version, or its file.
+ */
+source: string, repo: string | null, valuesFiles: Array<string>, needs: Array<string>,
+/**
+ * The length of the longest chain of needs that leads to it.
+ */
+depth: number, };
+
+export type StepRun = {
+/**
+ * Null until it is planned.
+ */
+action: StepAction | null, state: StepState, notes: Array<string>, waiting: string | null,
+/**
+ * In a plan, why it is likely to fail. Afterwards, why it did.
+ */
+problem: Problem | null, started: string | null, seconds: number | null, log: Array<LogLine>, health: Array<ObjectHealth>, id: string, name: string, namespace: string, isManifest: boolean,
+/**
+ * Its chart with the version, or its file.
+ */
+source: string, repo: string | null, valuesFiles: Array<string>, needs: Array<string>,
+/**
+ * The length of the longest chain of needs that leads to it.
+ */
+depth: number, };
+
+export type StepState = "waiting" | "running" | "done" | "failed" | "skipped";
 
 /**
  * The gravest first.
@@ -1197,6 +1352,17 @@ export type Commands = {
   saved_drafts: { request: Record<string, never>; response: Array<SavedDraft> };
   save_draft: { request: { draft: SavedDraft }; response: null };
   discard_draft: { request: { id: string }; response: null };
+  stack: { request: { cluster: string }; response: StackOverview };
+  stack_runs: { request: Record<string, never>; response: Array<StackRun> };
+  stack_changes: { request: { run: number; step: string }; response: Array<ObjectChange> };
+  plan_stack: { request: { target: StackTarget; intent: StackIntent }; response: number };
+  start_stack: { request: { run: number; confirmation: string | null; also: Array<string> }; response: null };
+  stop_stack: { request: { run: number }; response: null };
+  set_stack_automatic: { request: { cluster: string; enabled: boolean }; response: null };
+  dismiss_stack_offer: { request: { cluster: string }; response: null };
+  stack_candidates: { request: { context: string }; response: Array<StackCandidate> };
+  capture_stack: { request: { context: string; picks: Array<StackPick> }; response: StackCaptured };
+  export_stack: { request: { cluster: string; format: ExportFormat; to: string | null }; response: StackExport };
   root_modules: { request: { source: string }; response: Array<RootModule> };
   module_of_state: { request: { state: string }; response: string | null };
   terraform: { request: { module: ModuleChoice }; response: ModuleView };

@@ -65,7 +65,7 @@ impl View {
                 })
                 .chain(destroyed)
                 .collect(),
-            installs.collect(),
+            installs.chain(stacks(app)).collect(),
             vec![Item::Button("Open Fitout".into(), Action::Show(None)), Item::Button("Quit".into(), Action::Quit)],
         ];
         Self {
@@ -78,6 +78,18 @@ impl View {
                 .join(&Item::Separator),
         }
     }
+}
+
+/// The stacks that are offered to new clusters, and those that are running.
+fn stacks(app: &App) -> Vec<Item> {
+    let item = |label, cluster| Item::Button(label, Action::Show(Some(Place::Stack { cluster })));
+    let offers = app.stack_offers().into_iter().take(NEWS);
+    let offers = offers.map(|(cluster, name)| item(format!("Apply the stack to {}…", short(&name)), cluster));
+    let runs = app.stack_runs().into_iter().filter(|run| run.is_changing()).filter_map(|run| {
+        let verb = if run.is_teardown { "Removing the stack from" } else { "Applying the stack to" };
+        Some(item(format!("{verb} {}…", short(&run.target)), run.cluster?))
+    });
+    offers.chain(runs).collect()
 }
 
 /// The current and recent contexts, then the others by source.

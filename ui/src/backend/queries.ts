@@ -71,6 +71,7 @@ export function invalidate(event: Exclude<Event, { type: "show" | "visibility" }
       for (const command of FROM_STATE) refresh(command);
     }
     if (event.type === "runs") refresh("run_log");
+    if (event.type === "stack") refresh("export_stack");
     return;
   }
   for (const command of ON_RECORDS) refresh(command, { context: event.context });

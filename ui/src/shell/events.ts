@@ -20,6 +20,7 @@ export function handleEvent(event: Event) {
 function showPlace(place: Place) {
   if (place.at === "switcher") return openSwitcher();
   leaveWizard(() => {
+    if (place.at === "stack") return navigate({ at: "cluster", id: place.cluster });
     if (place.at !== "install") return navigate(place);
     call("installs", {}).then((installs) => {
       const install = installs.find(({ id }) => id === place.id);

@@ -132,7 +132,7 @@ impl Scan {
     }
 }
 
-fn approved_access(found: Found, options: &ConnectOptions) -> Result<Access> {
+pub(crate) fn approved_access(found: Found, options: &ConnectOptions) -> Result<Access> {
     let access = fitout_cloud::access(found.cluster, options.admin)?;
     if access.needs_approval.iter().all(|item| options.approved.contains(item)) {
         return Ok(access);

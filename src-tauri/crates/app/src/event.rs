@@ -25,6 +25,10 @@ pub enum Event {
     /// The files of the root module that was last shown.
     Terraform,
     Runs,
+    /// A stack's file, offer or approval.
+    Stack,
+    #[serde(rename = "stack_runs")]
+    StackRuns,
     Preferences,
     /// The window was hidden to keep its draft, or shown again. While hidden it must ask no cluster.
     Visibility {
@@ -44,6 +48,9 @@ pub enum Place {
     },
     Install {
         id: u32,
+    },
+    Stack {
+        cluster: String,
     },
     Contexts,
     /// The quick switcher, from the global shortcut.

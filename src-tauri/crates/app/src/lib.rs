@@ -14,6 +14,7 @@ mod releases;
 mod settings;
 mod shell;
 mod sources;
+pub mod stack;
 mod stored;
 pub mod terraform;
 mod timed_return;
@@ -60,6 +61,7 @@ pub struct App {
     editor: values::Editor,
     installs: Mutex<install::Installs>,
     terraform: Mutex<terraform::Terraform>,
+    stacks: Mutex<stack::Stacks>,
     timed_return: Mutex<Option<timed_return::Timer>>,
     desktop: Mutex<preferences::Desktop>,
 }
@@ -90,6 +92,7 @@ impl App {
             editor: Default::default(),
             installs: Mutex::default(),
             terraform: Mutex::default(),
+            stacks: Mutex::default(),
             timed_return: Mutex::default(),
             desktop: Mutex::default(),
         }))
@@ -108,6 +111,7 @@ impl App {
     pub fn clean_up(&self) {
         self.return_if_due(jiff::Timestamp::MAX);
         *lock(&self.installs) = Default::default();
+        *lock(&self.stacks) = Default::default();
         self.charts.clear();
         self.discard_waiting_runs();
     }

@@ -70,6 +70,7 @@ impl App {
         };
         lock(&self.timed_return).is_none()
             && self.runs_are_at_rest()
+            && self.stacks_are_at_rest()
             && self.installs().iter().all(|install| install.state == InstallState::Succeeded)
             && !self.sources().unwrap_or_default().iter().any(has_news)
     }

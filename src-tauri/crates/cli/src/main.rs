@@ -37,6 +37,7 @@ fn run(Cli { kubeconfig, command }: Cli) -> Result<ExitCode> {
         Command::Shell { name } => return block_on(contexts::shell(app, &name)),
         Command::Search(args) => return block_on(commands::search::run(app, args)),
         Command::Values(args) => block_on(commands::values::run(app, args))?,
+        Command::Stack(command) => return block_on(commands::stack::run(app, command)),
         Command::Install(args) => block_on(install::run(app, args))?,
         Command::Releases(args) => block_on(releases::list(app, args))?,
         Command::Release(action) => return block_on(releases::run(app, action)),

@@ -48,6 +48,12 @@ impl Secrets {
         Self::with_values(records, &request.values, request.labels())
     }
 
+    /// `texts` are secrets wherever they stand.
+    pub fn with_texts(records: &[&Record], values: &Value, texts: &[String]) -> Self {
+        let texts: Vec<_> = texts.iter().map(|text| serde_json::json!({"secret": text})).collect();
+        Self::with_values(records, &serde_json::json!([values, texts]), Vec::new())
+    }
+
     pub(crate) fn with_values(records: &[&Record], values: &Value, labels: Vec<String>) -> Self {
         let labels = labels.into_iter().chain(records.iter().flat_map(|record| record.labels.clone()));
         let labels = labels.filter(|label| label.starts_with(LABEL_PREFIX)).collect();

@@ -38,16 +38,19 @@ impl Stack {
     /// What tells one content of a step's chart from another. Nothing where only its repository can say.
     pub fn chart_digest(&self, step: &Step) -> Result<Option<String>, Fault> {
         match step.chart() {
-            Some(Chart::Local(path)) => {
-                let mut tree = Tree::default();
-                tree.add(path, "").map_err(|cause| self.unreadable(step, "chart", path, cause))?;
-                Ok(Some(hex(tree.hasher)))
-            }
+            Some(Chart::Local(path)) => self.archive_digest(step, path).map(Some),
             Some(Chart::Remote { chart, repo, version: Some(version) }) if is_exact(version) => {
-                Ok(Some(json!([repo, chart, version]).to_string()))
+                Ok(Some(of_text(&json!([repo, chart, version]).to_string())))
             }
             _ => Ok(None),
         }
+    }
+
+    /// In place of [`Self::chart_digest`], once the chart has been fetched.
+    pub fn archive_digest(&self, step: &Step, archive: &Path) -> Result<String, Fault> {
+        let mut tree = Tree::default();
+        tree.add(archive, "").map_err(|cause| self.unreadable(step, "chart", archive, cause))?;
+        Ok(hex(tree.hasher))
     }
 
     /// Covers all that a release is made from. `chart` stands for the chart's content.

@@ -1,12 +1,13 @@
 //! The stack file: what it may hold, and what that means.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use fitout_helm::{Error, check_namespace, check_release_name};
 use fitout_platform::{files, folders};
-use fitout_yaml::Document;
+use fitout_yaml::{Document, Place};
 use serde_json::Value;
 
 use crate::error::unless;
@@ -173,7 +174,14 @@ fn one_document(file: &Path, text: String) -> Result<Document, Fault> {
     if !document.value().is_object() {
         return Err(Fault::at(file, 1, format!("A stack begins with `version: {VERSION}`.")));
     }
-    Ok(document)
+    let mut seen = HashSet::new();
+    match document.places().into_iter().find(|place| !seen.insert(place.keys.clone())) {
+        Some(Place { keys, start, .. }) => {
+            let line = document.text()[..start].matches('\n').count() + 1;
+            Err(Fault::at(file, line, format!("“{}” is given twice.", keys[keys.len() - 1])))
+        }
+        None => Ok(document),
+    }
 }
 
 fn step(entry: &Fields, timeout: Duration, source: Source) -> Unordered {

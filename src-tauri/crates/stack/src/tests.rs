@@ -99,6 +99,7 @@ fn each_fault_names_its_line() {
         ("${env:NONE}", "${env:DB_USER}", "line 11: The environment variable NONE is not set."),
         ("[absent.yaml]", "[shop.yaml]", "line 8: Cannot read ./absent.yaml"),
         ("file: shop.yaml", "file: issuer.yaml", "shop.yaml, line 1: This object has no apiVersion."),
+        ("releases:", "manifests:", "line 21: “releases” is given twice."),
         ("---\nmanifests:", "manifests:", "line 21: A stack is one YAML document"),
         ("version: 2\n", "version: 1\n", "line 2: This Fitout reads version 1, not 2."),
         ("- name: Lb", "- name: lb", "line 13: “Lb” cannot name a release"),

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use job::{Install, InstallState, Operation};
-pub(crate) use job::{Plan, Progress};
+pub(crate) use job::{LogLine, Plan, Progress};
 pub use overrides::Overrides;
 pub use review::{InstallRequest, Review};
 

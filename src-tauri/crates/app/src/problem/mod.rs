@@ -4,6 +4,7 @@ mod cloud;
 mod cluster;
 mod helm;
 mod kubeconfig;
+mod stack;
 mod state;
 mod terraform;
 

@@ -2,6 +2,7 @@
 
 mod facts;
 mod link;
+mod module;
 mod modules;
 mod scan;
 mod view;
@@ -130,7 +131,7 @@ impl App {
         self.settings.file().with_file_name("remotes")
     }
 
-    fn source_changed(&self, survey: Survey, is_news: bool) {
+    fn source_changed(self: &Arc<Self>, survey: Survey, is_news: bool) {
         let survey = Arc::new(survey);
         let (snapshot, mut watched) = (&survey.snapshot, lock(&self.sources));
         if !watched.roots.contains(&snapshot.root) {
@@ -139,6 +140,7 @@ impl App {
         let before = watched.surveys.insert(snapshot.root.clone(), survey.clone()).filter(|_| is_news);
         let mut notices = Vec::new();
         for change in before.iter().flat_map(|before| changes(&before.snapshot, snapshot)) {
+            self.note_for_stacks(&change);
             let name = &change.found.cluster.name;
             notices.extend(match change.kind {
                 ChangeKind::Added => watched.appeared.insert(change.found.id()).then(|| format!("New cluster: {name}")),
@@ -158,6 +160,7 @@ impl App {
         }
         notices.into_iter().for_each(|title| self.notify(title, format!("In {}", view::label(&snapshot.root))));
         self.follow_terraform(snapshot);
+        self.offer_stacks();
         self.stale(Event::Contexts);
     }
 }

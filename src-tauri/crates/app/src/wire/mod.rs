@@ -60,12 +60,13 @@ mod install;
 mod preferences;
 mod releases;
 mod sources;
+mod stack;
 mod terraform;
 #[cfg(test)]
 mod typescript;
 mod values;
 
-areas!(sources, connection, contexts, preferences, releases, install, values, terraform);
+areas!(sources, connection, contexts, preferences, releases, install, values, stack, terraform);
 
 fn fault(command: &str, what: &str) -> Problem {
     Problem::new(ProblemCode::Internal, format!("The window's command {command} {what}."))

@@ -4,6 +4,7 @@ pub mod clusters;
 pub mod contexts;
 pub mod install;
 pub mod releases;
+pub mod stack;
 pub mod terraform;
 pub mod values;
 
@@ -106,6 +107,8 @@ pub enum Command {
     /// Inspect or repair one release
     #[command(subcommand)]
     Release(ReleaseAction),
+    #[command(flatten)]
+    Stack(stack::StackCommand),
     /// Find the mistakes in a Terraform configuration that break a bootstrap
     Check {
         #[command(flatten)]
@@ -121,6 +124,7 @@ pub enum Command {
 impl Command {
     pub fn prints_json(&self) -> bool {
         match self {
+            Self::Stack(command) => command.prints_json(),
             Self::Contexts {
                 action: Some(ContextAction::Tidy { format, .. } | ContextAction::Namespace { format, .. }),
                 ..

@@ -5,5 +5,6 @@ pub mod contexts;
 pub mod install;
 pub mod releases;
 pub mod search;
+pub mod stack;
 pub mod terraform;
 pub mod values;

@@ -1,0 +1,212 @@
+//! Runs a plan. Each step starts as soon as its own needs are ready, and a failure stops only what depends on it.
+
+use std::cmp::Reverse;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use fitout_cluster::{Lock, Notes, Session};
+use fitout_helm::{Level, Marks};
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+
+use super::helm_folder::HelmFolder;
+use super::plan::{Plan, Work};
+use super::ready::Watch;
+use super::run::{Progress, cancelled};
+use super::{StepState, manifest};
+use crate::{App, Problem, ProblemCode, Result};
+
+/// One for the cluster, since two stacks may name the same release.
+const LOCK: &str = "fitout-stack";
+/// The pauses before a step is tried again that a webhook, such as another step's, was not yet up for.
+const WEBHOOK_PAUSES: [u64; 5] = [2, 4, 8, 16, 30];
+
+/// An apply whose turn it is on the cluster.
+pub(super) struct Turn<'a> {
+    pub app: &'a App,
+    pub plan: &'a Plan,
+    /// Absent where nothing is to change.
+    lock: Option<&'a Lock>,
+    /// What earlier applies left unfinished.
+    pub notes: Notes,
+    /// The releases as they are now that nobody else applies.
+    pub marks: Marks,
+    folder: OnceLock<Result<HelmFolder>>,
+}
+
+impl Plan {
+    pub async fn apply(self, app: &Arc<App>, progress: &Progress) -> Result<()> {
+        let turn = |lock, notes, marks| Turn { app, plan: &self, lock, notes, marks, folder: OnceLock::new() };
+        if !self.work.iter().any(Work::writes) {
+            return turn(None, Notes::new(), self.marks.clone()).run(progress).await;
+        }
+        progress.unless_stopped(self.check_still_true(app, progress)).await?;
+        let (lock, notes) = take_turn(&self.reached.cluster.session, progress).await?;
+        let work = async {
+            let marks = self.reached.marks().await?;
+            Turn { lock: Some(&lock), ..turn(None, notes, marks) }.run(progress).await
+        };
+        holding(&lock, progress, work).await
+    }
+
+    /// A plan may have been open for hours.
+    async fn check_still_true(&self, app: &Arc<App>, progress: &Progress) -> Result<()> {
+        let Some(content) = &self.reviewed_content else { return Ok(()) };
+        let changed = |what: &str| {
+            Problem::new(ProblemCode::Conflict, format!("{what} since the plan, so nothing was applied."))
+                .hint("Plan again.")
+        };
+        let (site, way) =
+            app.settled_site(&self.reached.target, progress).await?.ok_or_else(|| changed("Terraform has started"))?;
+        if !site.stack.has_content(content) {
+            return Err(changed("The stack's files have changed"));
+        }
+        let inputs = site.stack.resolve(&site.scope())?;
+        let is_same =
+            way == self.reached.way && inputs.iter().zip(&self.inputs).all(|(now, then)| now.value == then.value);
+        if is_same { Ok(()) } else { Err(changed("The cluster or its state has changed")) }
+    }
+}
+
+impl Work {
+    fn writes(&self) -> bool {
+        match self {
+            Self::Release(work) => work.chart.is_some(),
+            Self::Manifest { is_changed } => *is_changed,
+            Self::Impossible(_) => false,
+        }
+    }
+}
+
+pub(super) async fn take_turn(session: &Session, progress: &Progress) -> Result<(Lock, Notes)> {
+    let user = ["USER", "USERNAME"].iter().find_map(|name| std::env::var(name).ok()).unwrap_or("somebody".into());
+    let holder = format!("{user} {} {}", std::process::id(), jiff::Timestamp::now());
+    let waiting = |holder: &str| {
+        let user = holder.rsplitn(3, ' ').last().unwrap_or_default();
+        progress.wait_for(Some(format!("Waiting for another run, by {user}, to end")));
+    };
+    let taken = progress.unless_stopped(async { Ok(Lock::take(session, LOCK, holder, waiting).await?) }).await;
+    progress.wait_for(None);
+    taken.map_err(|problem| match problem.code {
+        ProblemCode::Forbidden => {
+            problem.hint(format!("Runs take turns through the Lease {LOCK} in the namespace default."))
+        }
+        _ => problem,
+    })
+}
+
+/// Keeps the lock for as long as the work lasts. If it is lost, the work is asked to stop.
+pub(super) async fn holding(lock: &Lock, progress: &Progress, work: impl Future<Output = Result<()>>) -> Result<()> {
+    let mut work = std::pin::pin!(work);
+    let outcome = tokio::select! { outcome = &mut work => Some(outcome), () = lock.keep() => None };
+    let Some(outcome) = outcome else {
+        progress.stop.send_replace(true);
+        work.await.ok();
+        return Err(lost_turn());
+    };
+    // If this fails, it lapses.
+    lock.release().await.ok();
+    outcome
+}
+
+fn lost_turn() -> Problem {
+    Problem::new(ProblemCode::Conflict, "This run lost touch with the cluster, and another has taken its turn.")
+        .hint("Try again.")
+}
+
+impl Turn<'_> {
+    async fn run(&self, progress: &Progress) -> Result<()> {
+        let stack = &self.plan.reached.site.stack;
+        // Where there is no room for all, those that the longest chains wait for go first.
+        let mut heights = vec![0; stack.steps.len()];
+        for (index, step) in stack.steps.iter().enumerate().rev() {
+            step.needs.iter().for_each(|&need| heights[need] = heights[need].max(heights[index] + 1));
+        }
+        let mut waiting: Vec<_> = (0..stack.steps.len()).collect();
+        waiting.sort_by_key(|&index| Reverse(heights[index]));
+
+        let (mut running, mut is_done) = (FuturesUnordered::new(), vec![false; stack.steps.len()]);
+        loop {
+            let room = if progress.is_stopped() { 0 } else { stack.parallel - running.len() };
+            let is_free = |index: &mut usize| stack.steps[*index].needs.iter().all(|&need| is_done[need]);
+            for index in waiting.extract_if(.., is_free).take(room) {
+                progress.begin(index);
+                running.push(async move { (index, self.step_with_patience(index, progress).await) });
+            }
+            let Some((index, outcome)) = running.next().await else { break };
+            is_done[index] = outcome.is_ok();
+            progress.end(index, outcome.err());
+        }
+        if is_done.iter().all(|is_done| *is_done) {
+            return Ok(());
+        }
+        Err(if progress.is_stopped() { cancelled() } else { failure(progress, waiting.len()) }
+            .hint("Apply again to resume."))
+    }
+
+    async fn step_with_patience(&self, index: usize, progress: &Progress) -> Result<()> {
+        let mut pauses = WEBHOOK_PAUSES.into_iter();
+        loop {
+            match (self.step(index, progress).await, pauses.next()) {
+                (Err(problem), Some(pause)) if is_webhook_down(&problem) => {
+                    progress.say(index, Level::Warning, format!("A webhook did not answer. Trying again in {pause} s"));
+                    let pause = async {
+                        tokio::time::sleep(Duration::from_secs(pause)).await;
+                        Ok(())
+                    };
+                    progress.unless_stopped(pause).await?;
+                }
+                (outcome, _) => return outcome,
+            }
+        }
+    }
+
+    async fn step(&self, index: usize, progress: &Progress) -> Result<()> {
+        let (step, inputs) = (&self.plan.reached.site.stack.steps[index], &self.plan.inputs[index]);
+        let watch = Watch { cluster: &self.plan.reached.cluster, progress, step: index, timeout: step.timeout };
+        match &self.plan.work[index] {
+            Work::Release(work) => self.release(&watch, step, inputs, work).await,
+            Work::Manifest { is_changed } => manifest::apply(&watch, step, inputs, *is_changed).await,
+            Work::Impossible(problem) => Err(problem.clone()),
+        }
+    }
+
+    /// Whether a step that is to change needs this one.
+    pub fn is_built_on(&self, index: usize) -> bool {
+        let stack = &self.plan.reached.site.stack;
+        (index..stack.steps.len())
+            .any(|later| self.plan.work[later].writes() && stack.all_needs(later).contains(&index))
+    }
+
+    pub fn folder(&self) -> Result<&HelmFolder> {
+        self.folder
+            .get_or_init(|| HelmFolder::new(self.app, &self.plan.reached.cluster.session))
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+
+    /// With no text, removes the note.
+    pub async fn note(&self, key: String, text: Option<String>) -> Result<()> {
+        let change = |notes: &mut Notes| {
+            notes.remove(&key);
+            notes.extend(text.map(|text| (key, text)));
+        };
+        if self.lock.ok_or_else(lost_turn)?.note(change).await? { Ok(()) } else { Err(lost_turn()) }
+    }
+}
+
+pub(super) fn is_webhook_down(problem: &Problem) -> bool {
+    [&problem.message].into_iter().chain(&problem.detail).any(|text| text.contains("failed calling webhook"))
+}
+
+fn failure(progress: &Progress, not_begun: usize) -> Problem {
+    let run = progress.run.borrow();
+    let failed: Vec<_> =
+        run.steps.iter().filter(|step| step.state == StepState::Failed).map(|step| step.outline.id.as_str()).collect();
+    let rest = match not_begun {
+        0 => String::new(),
+        1 => ", so 1 more step was not started".into(),
+        count => format!(", so {count} more steps were not started"),
+    };
+    Problem::new(ProblemCode::Install, format!("{} failed{rest}.", failed.join(", ")))
+}

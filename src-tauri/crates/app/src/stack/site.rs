@@ -1,0 +1,171 @@
+//! A stack with the cluster and the state that it is for.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use fitout_kubeconfig::Connection;
+use fitout_platform::files::Replacement;
+use fitout_platform::folders;
+use fitout_stack::{Export, ExportOptions, Format, Stack};
+use fitout_terraform::{Cluster, Facts, Found};
+use fitout_values::{Dialect, Scope};
+use serde::Deserialize;
+use ts_rs::TS;
+
+use crate::connect::approved_access;
+use crate::sources::Links;
+use crate::{App, ConnectOptions, Problem, ProblemCode, Result, Scan};
+
+#[derive(Clone, Default, Deserialize, TS)]
+pub struct StackTarget {
+    /// With none, the stack of the watched cluster whose id is `cluster`.
+    #[serde(skip)]
+    pub file: Option<PathBuf>,
+    /// In place of the one that the file names.
+    pub cluster: Option<String>,
+    /// Reaches the cluster through this context, rather than straight from state.
+    pub context: Option<String>,
+    pub admin: bool,
+    /// What state would run or read to sign in, as the user saw it.
+    pub approved: Vec<String>,
+    /// Reads a backend even if that may run commands.
+    #[serde(skip)]
+    pub all_remotes: bool,
+}
+
+pub(super) struct Site {
+    pub stack: Stack,
+    /// Absent only where a context is given.
+    pub cluster: Option<Cluster>,
+    pub facts: Option<Arc<Facts>>,
+}
+
+/// How to reach the cluster.
+#[derive(PartialEq)]
+pub(super) struct Way {
+    /// The context's name, or else the cluster's.
+    pub name: String,
+    pub connection: Connection,
+    pub production: bool,
+}
+
+/// A stack and its state, as they are at one moment.
+pub(super) struct Reading {
+    stack: Stack,
+    scan: Scan,
+    wanted: Option<String>,
+}
+
+impl Site {
+    pub fn scope(&self) -> Scope<'_> {
+        let env = &|name: &str| std::env::var(name).ok();
+        Scope { dialect: Dialect::Stack, facts: self.facts.as_deref(), cluster: self.cluster.as_ref(), env }
+    }
+}
+
+impl Reading {
+    pub fn needs_approval(&self, admin: bool) -> Vec<String> {
+        self.scan.needs_approval(self.wanted.as_deref(), admin).unwrap_or_default()
+    }
+
+    pub fn is_terraform_running(&self) -> bool {
+        self.scan.snapshots().any(|snapshot| snapshot.runs().next().is_some())
+    }
+}
+
+impl App {
+    /// It may block on a backend.
+    pub(super) fn read_stack(&self, target: &StackTarget) -> Result<Reading> {
+        let Some(file) = &target.file else {
+            let watched = self.watched();
+            let placed = self.place_stack(&watched, watched.pick(target.cluster.as_deref())?)?;
+            let stack = Stack::read(&placed.file)?;
+            return Ok(Reading { scan: watched.within(&state_of(&stack)), stack, wanted: Some(placed.cluster) });
+        };
+        let stack = Stack::read(file).map_err(|faults| match file.exists() {
+            true => Problem::from(faults),
+            false => Problem::from(faults).hint("Name the stack file, or make one with `fitout capture`."),
+        })?;
+        let state = state_of(&stack);
+        let scan = self.scan(std::slice::from_ref(&state), target.all_remotes)?.within(&state);
+        Ok(Reading { wanted: target.cluster.clone().or(stack.cluster.clone()), stack, scan })
+    }
+
+    pub(super) fn site(&self, Reading { stack, scan, wanted }: Reading, target: &StackTarget) -> Result<(Site, Way)> {
+        let (config, _) = self.kubeconfig.read_what_works();
+        let links = Links::new(&config);
+        let is_linked = |found: &Found| links.to(*found).any(|link| Some(link.context) == target.context.as_deref());
+        let linked = scan.snapshots().flat_map(|snapshot| snapshot.sightings()).find(is_linked);
+        let found = match (linked.filter(|_| wanted.is_none()), &target.context) {
+            (Some(found), _) => Some(found),
+            (None, Some(_)) if wanted.is_none() => scan.pick(None).ok(),
+            (None, _) => Some(scan.pick(wanted.as_deref())?),
+        };
+        let (name, connection) = match (&target.context, found) {
+            (Some(context), _) => (context.clone(), self.kubeconfig.read()?.context(context)?.connection()?),
+            (None, found) => {
+                let found = found.map_or_else(|| scan.pick(None), Ok)?;
+                let options =
+                    ConnectOptions { admin: target.admin, approved: target.approved.clone(), ..Default::default() };
+                (found.cluster.name.clone(), approved_access(found, &options)?.connection)
+            }
+        };
+
+        // A mark is on a context, and guards its cluster by whichever way that is reached.
+        let marked = self.settings.read()?.production;
+        let by_server = config.contexts().into_iter().filter(|context| context.server() == Some(connection.server()));
+        let by_state = found.into_iter().flat_map(|found| links.to(found)).map(|link| link.context);
+        let production = by_server.map(|context| context.name).chain(by_state).any(|context| marked.contains(context));
+        Ok((self.site_at(stack, &scan, found)?, Way { name, connection, production }))
+    }
+
+    /// Without a cluster, outputs still serve if there is only one state.
+    fn site_at(&self, stack: Stack, scan: &Scan, found: Option<Found>) -> Result<Site> {
+        let states: Vec<_> = scan.snapshots().flat_map(|snapshot| snapshot.files.keys()).collect();
+        let state =
+            found.map(|found| found.state).or(states.first().filter(|_| states.len() == 1).map(|only| only.as_path()));
+        let facts = state.map(|state| self.facts(scan, state)).transpose()?;
+        Ok(Site { stack, cluster: found.map(|found| found.cluster.clone()), facts })
+    }
+
+    /// Contacts no cluster. Paths count from the folder of `to`, or else from the working folder.
+    pub fn export_stack(
+        &self,
+        target: &StackTarget,
+        format: Format,
+        git_url: Option<String>,
+        to: Option<&Path>,
+    ) -> Result<Export> {
+        let Reading { stack, scan, wanted } = self.read_stack(target)?;
+        let found = match scan.pick(wanted.as_deref()) {
+            Err(problem) if problem.code == ProblemCode::NotFound && wanted.is_none() => None,
+            found => Some(found?),
+        };
+        let site = self.site_at(stack, &scan, found)?;
+        let unwritable = |cause: std::io::Error| {
+            Problem::new(
+                ProblemCode::Invalid,
+                format!("Cannot write {}: {cause}.", to.unwrap_or(Path::new(".")).display()),
+            )
+        };
+        let folder = match to.map(folders::absolute) {
+            Some(file) if folders::canonical(&file).is_ok_and(|file| file == site.stack.file) => {
+                return Err(Problem::new(ProblemCode::Invalid, "The export would replace the stack itself."));
+            }
+            Some(file) => folders::canonical(file.parent().unwrap_or(&file)).map_err(unwritable)?,
+            None if target.file.is_none() => site.stack.folder().into(),
+            None => folders::canonical(Path::new(".")).map_err(unwritable)?,
+        };
+        let export = site.stack.export(&site.scope(), &ExportOptions { format, folder, git_url })?;
+        if let Some(file) = to {
+            Replacement::prepare(&folders::absolute(file), &export.text)
+                .and_then(Replacement::commit)
+                .map_err(unwritable)?;
+        }
+        Ok(export)
+    }
+}
+
+pub(super) fn state_of(stack: &Stack) -> PathBuf {
+    folders::canonical(&stack.state).unwrap_or_else(|_| stack.state.clone())
+}

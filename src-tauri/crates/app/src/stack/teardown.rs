@@ -1,0 +1,201 @@
+//! Removes a stack ahead of `terraform destroy`. Load balancers go first, while their controllers still run; then the
+//! steps, last first. No volume goes unless it was chosen.
+
+use fitout_cluster::{Depth, Live, ObjectRef};
+use fitout_helm::{Invocation, Level, ReleaseStatus, Secrets, Target, Verb};
+use fitout_stack::Step;
+use serde_json::json;
+
+use super::apply::{holding, take_turn};
+use super::helm_folder::HelmFolder;
+use super::leftovers::{self, CLAIM, VOLUME};
+use super::manifest::in_order;
+use super::plan::{dropped, mark_of};
+use super::ready::{Reached, Watch};
+use super::run::Progress;
+use super::{Action, Leftover, LeftoverKind};
+use crate::{App, Problem, ProblemCode, Result};
+
+pub(super) struct Teardown {
+    reached: Reached,
+    /// Each step's objects in the order of their applying, and nothing for a release.
+    manifests: Vec<Vec<ObjectRef>>,
+}
+
+impl Teardown {
+    pub async fn plan(reached: Reached, progress: &Progress) -> Result<Self> {
+        let (stack, mut manifests) = (&reached.site.stack, Vec::new());
+        if stack.steps.is_empty() {
+            return Err(Problem::new(ProblemCode::Invalid, "The stack has no steps to remove."));
+        }
+        for step in &stack.steps {
+            let objects =
+                if step.chart().is_some() { Vec::new() } else { stack.named_objects(step, &reached.site.scope())? };
+            manifests.push(in_order(step, &objects.into()).into_iter().map(|(target, _)| target).collect::<Vec<_>>());
+        }
+        let marks = reached.marks().await?;
+        progress.update(|run| run.dropped = dropped(stack, &marks));
+        let teardown = Self { reached, manifests };
+        for (index, step) in teardown.reached.site.stack.steps.iter().enumerate() {
+            let is_there = match step.chart() {
+                Some(_) => mark_of(&marks, step).is_some_and(|mark| mark.status != ReleaseStatus::Uninstalled),
+                None => teardown.still_there(&teardown.removable(index)).await?.is_some(),
+            };
+            progress.step(index, |step| step.action = Some(if is_there { Action::Remove } else { Action::Absent }));
+        }
+        teardown.list_leftovers(progress).await?;
+        Ok(teardown)
+    }
+
+    pub async fn run(self, app: &App, also: &[String], progress: &Progress) -> Result<()> {
+        let (lock, _) = take_turn(&self.reached.cluster.session, progress).await?;
+        let work = async {
+            self.remove_all(app, also, progress).await?;
+            lock.note(|notes| {
+                notes.retain(|key, _| !self.steps().iter().any(|step| super::release::note_key(step) == *key))
+            })
+            .await?;
+            self.list_leftovers(progress).await
+        };
+        holding(&lock, progress, work).await
+    }
+
+    async fn remove_all(&self, app: &App, also: &[String], progress: &Progress) -> Result<()> {
+        let (inspector, listed) = (&self.reached.cluster.inspector, progress.run.borrow().leftovers.clone());
+        let goes = |it: &Leftover| also.contains(&it.id) || it.kind == LeftoverKind::LoadBalancer && it.step.is_some();
+        // Found afresh, so that a volume made since the plan is kept too.
+        for leftover in self.leftovers().await?.iter().filter(|it| goes(it) || it.step.is_some() || it.has_owner) {
+            if let Some(volume) = &leftover.volume {
+                let policy = if goes(leftover) { "Delete" } else { "Retain" };
+                inspector.patch(volume, &json!({"spec": {"persistentVolumeReclaimPolicy": policy}})).await?;
+            }
+        }
+        let going: Vec<_> = listed.into_iter().filter(goes).collect();
+        for leftover in &going {
+            inspector.delete(&leftover.object).await?;
+        }
+        // One that has an owner comes back until that goes.
+        let is_first = |it: &&Leftover| it.kind == LeftoverKind::LoadBalancer && !it.has_owner;
+        self.await_gone(going.iter().filter(is_first), progress).await?;
+
+        let folder = HelmFolder::new(app, &self.reached.cluster.session)?;
+        for (index, step) in self.steps().iter().enumerate().rev() {
+            progress.unless_stopped(async { Ok(()) }).await?;
+            progress.begin(index);
+            let watch = Watch { cluster: &self.reached.cluster, progress, step: index, timeout: step.timeout };
+            let own: Vec<_> = going.iter().filter(|it| it.step.as_ref() == Some(&step.id)).collect();
+            let outcome = self.remove(app, &folder, &watch, step, &own).await;
+            progress.end(index, outcome.clone().err());
+            // What it needs may be what can remove it, so the rest stays.
+            outcome.map_err(|problem| match problem.code {
+                ProblemCode::Cancelled => problem,
+                code => Problem::new(code, format!("{} could not be removed, so the steps before it stay.", step.id)),
+            })?;
+        }
+        self.await_gone(going.iter(), progress).await
+    }
+
+    async fn remove(
+        &self,
+        app: &App,
+        folder: &HelmFolder,
+        watch: &Watch<'_>,
+        step: &Step,
+        own: &[&Leftover],
+    ) -> Result<()> {
+        let cluster = &self.reached.cluster;
+        let objects = self.removable(watch.step);
+        for object in objects.iter().rev() {
+            cluster.inspector.delete(object).await?;
+            watch.until("gone", || self.still_there(std::slice::from_ref(object))).await?;
+            watch.progress.say(watch.step, Level::Info, format!("Removed {} {}", object.kind, object.name));
+        }
+        if step.chart().is_some()
+            && let Some(record) = cluster.latest_if_any(&step.namespace, &step.name).await?
+        {
+            let spared = cluster.removal(&record, None, false).await?.spared;
+            cluster
+                .keep_objects(&step.namespace, &step.name, |object| holds_data(object) || spared.contains(object))
+                .await?;
+            let target = Target { driver: record.driver, ..folder.target(step) };
+            let uninstall =
+                Invocation { kubeconfigs: folder.kubeconfigs(), target, verb: Verb::Uninstall, timeout: step.timeout };
+            let say = |level, text| watch.progress.say(watch.step, level, text);
+            // Stopped midway, Helm would leave the release stuck, so a stop waits for the step's end.
+            app.helm().await?.invoke(&uninstall, &Secrets::of(&[&record]), std::future::pending(), say).await?;
+            app.record_provenance(cluster.session.connection().server(), &step.namespace, &step.name, None)?;
+        }
+        // Its controllers may have made them anew before they went.
+        for leftover in own {
+            cluster.inspector.delete(&leftover.object).await?;
+        }
+        let parts = &parts_of(own.iter().copied());
+        watch.until("gone", || self.still_there(parts)).await
+    }
+
+    async fn await_gone(&self, leftovers: impl Iterator<Item = &Leftover>, progress: &Progress) -> Result<()> {
+        let parts = parts_of(leftovers);
+        let timeout = self.steps().iter().map(|step| step.timeout).max().unwrap_or_default();
+        let started = std::time::Instant::now();
+        let wait = async {
+            while let Some(reason) = self.still_there(&parts).await? {
+                if started.elapsed() > timeout {
+                    let problem =
+                        Problem::new(ProblemCode::Install, format!("After {} s, {reason}", timeout.as_secs()));
+                    return Err(
+                        problem.hint("See to its controller, or to the pods that use it, then tear down again.")
+                    );
+                }
+                progress.wait_for(Some(format!("Waiting: {reason}")));
+                tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+            }
+            progress.wait_for(None);
+            Ok(())
+        };
+        progress.unless_stopped(wait).await
+    }
+
+    /// Names the first that is, and what holds it.
+    async fn still_there(&self, objects: &[ObjectRef]) -> Result<Option<String>> {
+        for object in objects {
+            let held = match self.reached.cluster.inspector.read(object, Depth::Metadata).await? {
+                Live::Missing => continue,
+                Live::Hidden(reason) => format!("cannot be seen: {reason}"),
+                Live::Found(live) => match live["metadata"]["finalizers"][0].as_str() {
+                    Some(finalizer) => format!("is still held by {finalizer}"),
+                    None => "is still there".into(),
+                },
+            };
+            return Ok(Some(format!("{} {} {held}.", object.kind, object.name)));
+        }
+        Ok(None)
+    }
+
+    async fn leftovers(&self) -> Result<Vec<Leftover>> {
+        let Reached { cluster, site, .. } = &self.reached;
+        leftovers::find(&cluster.inspector, &site.stack, &self.manifests, site.facts.as_deref()).await
+    }
+
+    async fn list_leftovers(&self, progress: &Progress) -> Result<()> {
+        let leftovers = self.leftovers().await?;
+        progress.update(|run| run.leftovers = leftovers);
+        Ok(())
+    }
+
+    fn removable(&self, step: usize) -> Vec<ObjectRef> {
+        self.manifests[step].iter().filter(|object| !holds_data(object)).cloned().collect()
+    }
+
+    fn steps(&self) -> &[Step] {
+        &self.reached.site.stack.steps
+    }
+}
+
+/// A namespace or a CRD would take with it what others made, and their volumes.
+fn holds_data(object: &ObjectRef) -> bool {
+    [CLAIM, VOLUME, "Namespace", "CustomResourceDefinition"].contains(&object.kind.as_str())
+}
+
+fn parts_of<'a>(leftovers: impl Iterator<Item = &'a Leftover>) -> Vec<ObjectRef> {
+    leftovers.flat_map(|leftover| [&leftover.object].into_iter().chain(&leftover.volume)).cloned().collect()
+}

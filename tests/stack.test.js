@@ -1,0 +1,201 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { configMap, deployment, ECHO, writeChart } from "./support/charts.js";
+import { eventually, fails, journey, json, ok } from "./support/index.js";
+import {
+  destroyCluster,
+  gate,
+  inWorkspace,
+  openGate,
+  PASSWORD,
+  revisions,
+  STACK,
+  valuesOf,
+  writeStack,
+} from "./support/stacks.js";
+
+const fitout = (world, ...args) => inWorkspace(world, args).ended;
+const actions = async (running) =>
+  Object.fromEntries((await json(running)).map(({ name, action }) => [name, action]));
+const credentialFiles = async (world) =>
+  (await readdir(join(world.env.FITOUT_HOME, "helm-runs"), { recursive: true })).filter((file) =>
+    file.endsWith("kubeconfig"),
+  );
+
+journey("a stack fails once, resumes, and comes back on a new cluster with its new values", async (world) => {
+  await writeStack(world, { operator: { "templates/gate.yaml": gate() } });
+  await world.apply();
+
+  const plan = await ok(fitout(world, "plan"));
+  assert.match(plan, /install +marker[^\n]+\n[^\n]+Buoy marker\n +note: .*kind Buoy.* once buoys is ready/);
+  assert.match(plan, /install +shop[^\n]+\n +note: .*Buoy.*buoys, marker/);
+  await fails(fitout(world, "apply"), /Add --yes/);
+  assert.deepEqual(await revisions(world), {});
+
+  const first = await fitout(world, "apply", "--yes");
+  assert.equal(first.code, 1);
+  assert.match(first.stderr, /buoys failed, so 2 more steps were not started/);
+  assert.deepEqual(await revisions(world), { buoys: "1 failed", echo: "1 deployed" });
+
+  await openGate(world, "marine");
+  assert.match(await ok(fitout(world, "apply", "--yes")), /1 upgraded, 1 unchanged, 2 installed/);
+  const shop = { replicas: 2, host: "shop.one.test", login: PASSWORD };
+  assert.deepEqual(await valuesOf(world, "shop", "shop"), shop);
+  const echo = { cluster: "harbour", ports: [80, 443], subnet: "subnet of 10.0.2.0/24" };
+  assert.deepEqual(await valuesOf(world, "shop", "echo"), echo);
+
+  const withoutHelm = inWorkspace(world, ["apply"], { FITOUT_HELM: "/nonexistent" });
+  assert.match(await ok(withoutHelm.ended), /4 unchanged/);
+  assert.deepEqual(await revisions(world), { buoys: "2 deployed", echo: "1 deployed", shop: "1 deployed" });
+
+  await destroyCluster(world);
+  await fails(fitout(world, "apply", "--yes"), /There is no cluster here/);
+  await writeChart(world, "buoys", { "templates/gate.yaml": "" });
+  await world.apply({ zone: "two.test", name: "haven" });
+  assert.match(await ok(fitout(world, "apply", "--yes", "--wait")), /On haven: 4 installed/);
+  assert.deepEqual(await valuesOf(world, "shop", "shop"), { ...shop, host: "shop.two.test" });
+  assert.equal(
+    await ok(world.lab.kubectl("get", "buoy/marker", "-n=shop", "-o=jsonpath={.zone}")),
+    "two.test",
+  );
+  assert.ok(!existsSync(world.kubeconfig));
+  assert.deepEqual(await credentialFiles(world), []);
+});
+
+journey("whatever a release is made from is a change, and nothing else is", async (world) => {
+  const plain = configMap({ name: "plain" }, { data: { word: "{{ .Values.word }}" } });
+  const chart = await writeChart(world, "plain", { "templates/all.yaml": plain });
+  const { url, requests } = await world.repository([await writeChart(world, "echo")]);
+  const stack = `version: 1
+releases:
+  - {name: plain, chart: ${JSON.stringify(chart)}, valuesFiles: [shop.yaml], values: {word: "\${env:WORD}"}}
+  - {name: echo, chart: echo, repo: "${url}", version: 1.0.0, values: {zone: "\${tf:output.zone}"}}
+manifests:
+  - {name: marker, file: marker.yaml}
+`;
+  await writeStack(world, { stack });
+  await world.write("infra/marker.yaml", configMap({ name: "marker" }, { data: { word: `\${env:WORD}` } }));
+  world.defer(() => world.lab.kubectl("delete", "configmap", "marker"));
+  await world.apply();
+  world.env.WORD = "first-secret-word";
+  const changes = async () => {
+    const planned = await actions(fitout(world, "plan", "--json"));
+    await ok(fitout(world, "apply", "--yes"));
+    return Object.keys(planned).filter((name) => planned[name] !== "unchanged");
+  };
+  assert.deepEqual(await changes(), ["plain", "echo", "marker"]);
+  const asked = requests.length;
+  assert.deepEqual(await changes(), []);
+  assert.equal(requests.length, asked);
+
+  world.env.WORD = "second-secret-word";
+  const diff = await ok(fitout(world, "plan"));
+  assert.match(diff, /update +ConfigMap plain/);
+  assert.doesNotMatch(diff, /secret-word/);
+  assert.deepEqual(await changes(), ["plain", "marker"]);
+  await world.write("infra/shop.yaml", "replicas: 3\n");
+  await world.apply({ zone: "two.test" });
+  assert.deepEqual(await changes(), ["plain", "echo"]);
+  await writeChart(world, "plain", { "templates/more.yaml": configMap({ name: "more" }) });
+  await ok(world.lab.helm("upgrade", "echo", "echo", `--repo=${url}`, "--set=zone=other"));
+  await ok(world.lab.kubectl("patch", "configmap/marker", "-p", '{"data":{"word":"drift"}}'));
+  assert.deepEqual(await changes(), ["plain", "echo", "marker"]);
+  assert.deepEqual(await valuesOf(world, "default", "echo"), { zone: "two.test" });
+
+  await world.write("infra/fitout.yaml", stack.replace(/.*name: echo.*\n/, ""));
+  const dropped = await fitout(world, "apply", "--yes");
+  assert.match(dropped.stderr, /default\/echo is no longer in the stack/);
+  assert.equal((await revisions(world)).echo, "4 deployed");
+});
+
+journey("a fault in the file or a production mark stops everything before any change", async (world) => {
+  await writeStack(world, { stack: STACK.replace("output.zone", "output.zoen") });
+  await world.apply();
+  await fails(
+    fitout(world, "apply", "--yes"),
+    /fitout.yaml, line 10: State has no output.zoen. Did you mean/,
+  );
+
+  await world.write("infra/fitout.yaml", STACK);
+  await ok(world.fitout("connect", world.workspace));
+  await ok(world.fitout("contexts", "production", "harbour"));
+  await fails(fitout(world, "apply", "--yes"), /marked production/);
+  await fails(fitout(world, "teardown", "--yes"), /marked production/);
+  await fails(fitout(world, "apply", "--yes", "--confirm=haven"), /would change “harbour”/);
+  assert.deepEqual(await revisions(world), {});
+});
+
+/** A stack whose first release is ready only once the gate is open. */
+async function slowStack(world) {
+  const container = { envFrom: [{ configMapRef: { name: "gate" } }] };
+  await writeChart(world, "slow", { "templates/all.yaml": deployment("slow", { container }) });
+  const stack = `version: 1
+releases:
+  - {name: slow, namespace: shop, chart: ../charts/slow-1.0.0}
+  - {name: echo, namespace: shop, chart: ../charts/echo-1.0.0, needs: slow}
+`;
+  await writeStack(world, { stack });
+  await world.apply();
+  const applying = inWorkspace(world, ["apply", "--yes"]);
+  await eventually(() => ok(world.lab.kubectl("get", "deployment/slow", "-n=shop")));
+  return applying;
+}
+
+journey("two applies take turns, and a killed one's Helm is waited for", async (world) => {
+  const killed = await slowStack(world);
+  const others = [1, 2].map(() => inWorkspace(world, ["apply", "--yes"]));
+  await eventually(() => others.every(({ stderr }) => stderr.includes("Waiting for another run")));
+  await killed.stop();
+  await eventually(() => others.some(({ stderr }) => stderr.includes("Revision 1 is pending-install.\n")));
+
+  await openGate(world, "shop");
+  for (const other of others) await ok(other.ended);
+  assert.deepEqual(await revisions(world), { slow: "1 deployed", echo: "1 deployed" });
+  await fails(world.lab.kubectl("get", "lease/fitout-stack"), /not found/);
+});
+
+journey("an apply that was killed together with its Helm resumes", async (world) => {
+  const killed = await slowStack(world);
+  const threads = await readdir(`/proc/${killed.pid}/task`);
+  const children = await Promise.all(
+    threads.map((id) => readFile(`/proc/${killed.pid}/task/${id}/children`, "utf8")),
+  );
+  await killed.stop();
+  for (const helm of children.join(" ").match(/\d+/g)) process.kill(Number(helm), "SIGKILL");
+  assert.deepEqual(await revisions(world), { slow: "1 pending-install" });
+  assert.equal((await credentialFiles(world)).length, 1);
+
+  await openGate(world, "shop");
+  await ok(fitout(world, "apply", "--yes"));
+  assert.deepEqual(await revisions(world), { slow: "2 deployed", echo: "1 deployed" });
+  assert.deepEqual(await credentialFiles(world), []);
+});
+
+journey("a stack made from a cluster has references and no secret, and changes nothing", async (world) => {
+  const chart = await writeChart(world, "echo", { "templates/echo.yaml": ECHO });
+  const { url } = await world.repository([chart]);
+  await writeStack(world, { stack: "version: 1 # Mine.\n" });
+  await world.apply();
+  await ok(world.fitout("connect", world.workspace, "--use"));
+  const bound = await world.write("bound.yaml", `host: www.\${tf:output.zone}\nshell: \${env:HOME}\n`);
+  await ok(world.fitout("install", "bound", chart, "-f", bound, "--yes"));
+  await ok(
+    world.helm("install", "manual", "echo", `--repo=${url}`, `--set=a=${PASSWORD},db.password=hunter2x`),
+  );
+
+  const partial = await fitout(world, "capture");
+  assert.match(partial.stderr, /Left out manual/);
+  assert.match((await fitout(world, "capture", `--source=manual=${url}`)).stderr, /Set MANUAL_DB_PASSWORD/);
+  const text = await readFile(join(world.workspace, "fitout.yaml"), "utf8");
+  for (const part of ["# Mine.", `www.\${tf:output.zone}`, `\${tf:output.login}`, `$\${env:HOME}`, url]) {
+    assert.ok(text.includes(part), text);
+  }
+  assert.ok(![PASSWORD, "hunter2x", "one.test"].some((value) => text.includes(value)), text);
+
+  world.env.MANUAL_DB_PASSWORD = "hunter2x";
+  assert.match(await ok(fitout(world, "apply")), /2 unchanged/);
+  assert.match(await ok(inWorkspace(world, ["apply"], { FITOUT_HELM: "/nonexistent" }).ended), /2 unchanged/);
+  assert.deepEqual(await revisions(world), { bound: "1 deployed", manual: "1 deployed" });
+});
