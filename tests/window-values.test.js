@@ -98,7 +98,7 @@ journey("a recipe fills the form with no typing, and asks only between zones", a
     text: /trusts the service account dns\/external-dns/,
     within: { label: "Problems in your values" },
   });
-  await window.paste({ label: "Namespace" }, "dns");
+  await window.click("Install in dns");
   await window.gone({ label: "Problems in your values" });
   await window.evaluate((select) => select.focus(), await window.find({ label: "DNS zone", css: "select" }));
   await window.press("ArrowDown");

@@ -5,14 +5,12 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, ok } from "../support/index.js";
 import { kubeconfigOf } from "../support/scenes.js";
-import { World } from "../support/world.js";
+import { inWorld, row } from "./table.js";
 
 const ROUNDS = 21;
 const SETTLE_MS = 8000;
 const IDLE_SECONDS = 30;
 const TICKS_A_SECOND = 100;
-
-process.env.FITOUT_BIN = join(process.env.FITOUT_BIN, "../release");
 
 function stateWith(...names) {
   const cluster = (name) => ({
@@ -147,16 +145,6 @@ async function memory(world) {
   return { empty, open, tray: await settledMb(), idle: await idlePercent() };
 }
 
-async function inWorld(job, ...args) {
-  const world = await World.create();
-  return job(world, ...args).finally(() => world.end());
-}
-
-function row(job, ours, peer, target, isMet) {
-  console.log(`| ${job} | ${ours} | ${peer} | ${target}: ${isMet ? "met" : "MISSED"} |`);
-}
-
-console.log("| Job | Fitout | Peer | Target |\n|---|---|---|---|");
 for (const [count, limit] of [
   [200, 100],
   [2000, 1000],

@@ -1236,7 +1236,11 @@ line: number | null, severity: ValueSeverity, message: string,
 /**
  * A button's words, and what it does.
  */
-fix: [string, ValueEdit] | null, };
+fix: [string, ValueEdit] | null,
+/**
+ * A namespace in which it would not arise.
+ */
+namespace: string | null, };
 
 export type ValueSeverity = "blocking" | "error" | "warning";
 

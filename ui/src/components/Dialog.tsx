@@ -8,16 +8,17 @@ type Props = {
   onClose: () => void;
   title: string;
   description: string;
+  wide?: boolean;
   children?: ReactNode;
   actions: ReactNode;
 };
 
-export function Dialog({ open, onClose, title, description, children, actions }: Props) {
+export function Dialog({ open, onClose, title, description, wide, children, actions }: Props) {
   return (
     <Base.Root open={open} onOpenChange={(next) => next || onClose()}>
       <Base.Portal>
         <Base.Backdrop className={styles.backdrop} />
-        <Base.Popup className={cx(styles.popup, styles.prompt)}>
+        <Base.Popup className={cx(styles.popup, styles.prompt, wide && styles.wide)}>
           <Base.Title>{title}</Base.Title>
           <Base.Description className="muted">{description}</Base.Description>
           {children && <div className={styles.content}>{children}</div>}

@@ -23,6 +23,7 @@ export default function CodeMirror(props: EditorProps) {
     title,
     tools,
   } = props;
+  const { unwrapped } = props;
   const host = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView>();
   const editable = onChange !== undefined;
@@ -35,6 +36,7 @@ export default function CodeMirror(props: EditorProps) {
       doc: currentValue(),
       extensions: [
         reading(label, placeholder),
+        unwrapped ? [] : EditorView.lineWrapping,
         editing(editable),
         original === undefined ? [] : diffAgainst(original),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
@@ -45,7 +47,7 @@ export default function CodeMirror(props: EditorProps) {
     });
     setView(view);
     return () => view.destroy();
-  }, [label, placeholder, editable, original]);
+  }, [label, placeholder, editable, original, unwrapped]);
 
   useEffect(() => {
     if (!view || view.state.doc.toString() === value) return;

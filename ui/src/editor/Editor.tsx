@@ -10,6 +10,8 @@ export type EditorProps = {
   /** Shows `value` as a diff against this. */
   original?: string;
   placeholder?: string;
+  /** Long lines scroll sideways, as wrapping them in a narrow pane would hide the indentation. */
+  unwrapped?: boolean;
   /** A line to mark, from 1. */
   errorLine?: number | null;
   /** Ranges to show as dots. While it is undefined, the last ones follow the edits. */

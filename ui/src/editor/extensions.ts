@@ -18,7 +18,6 @@ export function reading(label: string, whenEmpty: string): Extension {
   return [
     EditorView.cspNonce.of(styleNonce),
     EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-    EditorView.lineWrapping,
     lineNumbers(),
     whenEmpty ? placeholder(whenEmpty) : [],
     yaml(),

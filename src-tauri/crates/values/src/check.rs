@@ -46,6 +46,8 @@ pub struct Issue {
     pub message: String,
     /// A button's words, and what it does.
     pub fix: Option<(String, Edit)>,
+    /// A namespace in which it would not arise.
+    pub namespace: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Eq, Ord, Serialize, TS)]
@@ -62,7 +64,15 @@ pub enum Severity {
 impl Issue {
     pub fn new(pointer: &str, severity: Severity, message: impl Into<String>) -> Self {
         let label = dotted(&keys_of(pointer));
-        Self { pointer: pointer.into(), label, line: None, severity, message: message.into(), fix: None }
+        Self {
+            pointer: pointer.into(),
+            label,
+            line: None,
+            severity,
+            message: message.into(),
+            fix: None,
+            namespace: None,
+        }
     }
 }
 

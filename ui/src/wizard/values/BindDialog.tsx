@@ -62,6 +62,7 @@ export function BindDialog({ field: { pointer, label }, editor, onClose }: Props
   return (
     <Dialog
       open
+      wide
       onClose={onClose}
       title={`Bind ${label}`}
       description="The value is read from Terraform state at each install, so it follows a rebuilt cluster."

@@ -9,7 +9,6 @@ import type { Editor } from "./useEditing";
 
 const NOT_SET = "Not set";
 const ONE_REFERENCE = /^\$\{(tf|cluster):([^$]*)\}$/;
-const MOST_LINES = 10;
 
 type Props = { id: string; field: ValueField; changed: ChangedValue | undefined; editor: Editor };
 
@@ -73,7 +72,7 @@ export function Control({ id, field, changed, editor }: Props) {
     <>
       <div className={styles.entry}>
         {isBlock ? (
-          <TextArea {...shared} rows={Math.min(text.split("\n").length, MOST_LINES)} />
+          <TextArea {...shared} rows={1} ref={(area) => fitToText(area)} />
         ) : (
           <Input {...shared} type={isSecret && !revealed ? "password" : "text"} />
         )}
@@ -89,6 +88,13 @@ export function Control({ id, field, changed, editor }: Props) {
       {changed?.resolved != null && <p className={styles.origin}>→ {changed.resolved}</p>}
     </>
   );
+}
+
+/** As a new ref at each render, it follows the text, however that wraps. */
+function fitToText(area: HTMLTextAreaElement | null) {
+  if (!area) return;
+  area.style.height = "auto";
+  area.style.height = `${area.scrollHeight + area.offsetHeight - area.clientHeight}px`;
 }
 
 type ChooseProps = {

@@ -53,9 +53,7 @@ export function FieldRow({ field, editor, onBind }: Props) {
           />
         </Menu>
       </div>
-      {rejected && (
-        <IssueLine issue={{ message: rejected.message, severity: "blocking", fix: null }} editor={editor} />
-      )}
+      {rejected && <IssueLine issue={{ message: rejected.message, severity: "blocking" }} editor={editor} />}
       {issuesAt(editor, pointer).map((issue) => (
         <IssueLine key={issue.pointer + issue.message} issue={issue} editor={editor} />
       ))}

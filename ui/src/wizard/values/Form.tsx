@@ -35,6 +35,9 @@ export function Form({ fields, editor, query, onQuery }: Props) {
     estimateSize: () => 64,
     overscan: 3,
   });
+  // The recipe arrives late, and must come into view and not above it.
+  virtualizer.shouldAdjustScrollPositionOnItemSizeChange = ({ end }, _, { scrollOffset }) =>
+    !!scrollOffset && end <= scrollOffset;
 
   return (
     <div className={styles.form}>

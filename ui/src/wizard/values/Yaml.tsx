@@ -38,6 +38,7 @@ export function Yaml({ editor, defaults, onFind }: Props) {
         <TextEditor
           label="Chart defaults"
           title={title}
+          unwrapped
           value={defaults}
           placeholder="This chart has no default values."
         />
@@ -45,6 +46,7 @@ export function Yaml({ editor, defaults, onFind }: Props) {
         <TextEditor
           label="Your values"
           title={title}
+          unwrapped
           tools={eye}
           value={editor.editing.values}
           onChange={editor.write}

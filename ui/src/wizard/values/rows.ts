@@ -5,12 +5,18 @@ import type { ChangedValue, ValueField, ValuesCheck } from "../../wire";
 export type Row = { key: string; heading: string } | { key: string; field: ValueField };
 
 /** The settings that stand first, by pointer. */
-export type Pinned = { needed: string[]; changed: string[] };
+export type Pinned = Record<"Required" | "To correct" | "Changed", string[]>;
 
 export function pin(fields: ValueField[], check: ValuesCheck | undefined): Pinned {
-  const faulty = check?.issues.filter(({ severity }) => severity !== "warning") ?? [];
-  const needed = [...faulty, ...fields.filter(({ required }) => required)].map(({ pointer }) => pointer);
-  return { needed, changed: check?.changed.map(({ pointer }) => pointer) ?? [] };
+  const pointers = (all: { pointer: string }[] = []) => all.map(({ pointer }) => pointer);
+  return {
+    Required: pointers(fields.filter(({ required }) => required)),
+    // An issue may lie inside a field, which is then one of its parents.
+    "To correct": pointers(check?.issues).flatMap((pointer) =>
+      pointer.split("/").map((_, depth, keys) => keys.slice(0, depth + 1).join("/")),
+    ),
+    Changed: pointers(check?.changed),
+  };
 }
 
 /** The chart's settings, and the overrides of keys that it does not list. */
@@ -38,7 +44,8 @@ export function rowsOf(fields: ValueField[], pinned: Pinned, query: string): Row
     const described = fields.filter(
       ({ label, description }) => !matches(query, label) && matches(query, label, description),
     );
-    named.sort((a, b) => a.label.length - b.label.length);
+    const depth = ({ pointer }: ValueField) => pointer.split("/").length;
+    named.sort((a, b) => depth(a) - depth(b));
     return [...section("By name", named), ...section("By description", described)];
   }
   const left = new Map(fields.map((field) => [field.pointer, field]));
@@ -47,7 +54,7 @@ export function rowsOf(fields: ValueField[], pinned: Pinned, query: string): Row
       const field = left.get(pointer);
       return field && left.delete(pointer) ? [field] : [];
     });
-  const first = [...section("Required", take(pinned.needed)), ...section("Changed", take(pinned.changed))];
+  const first = Object.entries(pinned).flatMap(([heading, pointers]) => section(heading, take(pointers)));
   const groups = new Map<string, ValueField[]>([["General", []]]);
   for (const field of left.values()) {
     const [, top = "", inner] = field.pointer.split("/");

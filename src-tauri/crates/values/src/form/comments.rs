@@ -13,6 +13,7 @@ static TYPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\(([a-z/]+)\) *"));
 static YAML_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\s|- |[a-z][A-Za-z0-9_./-]*:(?:\s|$))"));
 static LINK_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:ref|see|e\.g):"));
 static MARKDOWN_LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([^\]]+)\]\([^)\s]+\)"));
+static EMPHASIS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b_([A-Za-z][^_\n]*)_\b"));
 static COMMENTED_KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^# ([a-z][A-Za-z0-9_]*):(?:\s|$)"));
 
 pub(super) fn pattern(source: &str) -> Regex {
@@ -137,8 +138,10 @@ fn note_of<'a>(lines: impl IntoIterator<Item = &'a str>) -> Note {
             ]);
         }
     }
-    let text = ["<pre>", "</pre>", "<br />", "<br>"].iter().fold(note.text, |text, tag| text.replace(tag, ""));
+    let text =
+        ["`", "**", "<pre>", "</pre>", "<br />", "<br>"].iter().fold(note.text, |text, tag| text.replace(tag, ""));
     let text = MARKDOWN_LINK.replace_all(text.trim(), "$1");
+    let text = EMPHASIS.replace_all(&text, "$1");
     Note { kind: TYPE.captures(&text).map(|found| found[1].into()), text: TYPE.replace(&text, "").into(), ..note }
 }
 

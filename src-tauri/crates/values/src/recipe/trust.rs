@@ -46,5 +46,10 @@ fn mismatch(pointer: &str, identities: &[&Identity], namespace: &str, account: O
         first.address,
         trusted.join(" or ")
     );
-    Some(Issue::new(pointer, Severity::Warning, message))
+    let elsewhere =
+        identities.iter().find(|each| !each.namespace.contains(['*', '?']) && each.trusts(&each.namespace, account));
+    Some(Issue {
+        namespace: elsewhere.map(|each| each.namespace.clone()),
+        ..Issue::new(pointer, Severity::Warning, message)
+    })
 }

@@ -38,14 +38,14 @@ const JOBS: &[(&str, Job)] = &[
     ("releases", releases::race),
 ];
 
-/// The job that needs a screen. It is written in JavaScript, to drive the window as the journeys do.
-const DESKTOP: &str = "desktop";
+/// The jobs that need a screen. They are in `tests/bench`, to drive the window as the journeys do.
+const ON_SCREEN: &[&str] = &["desktop", "form"];
 
 pub fn run(wanted: &[OsString]) -> Result<()> {
-    let names: Vec<_> = JOBS.iter().map(|job| job.0).chain([DESKTOP]).collect();
-    let (times_cli, times_desktop) =
-        (jobs(wanted).next().is_some(), wanted.is_empty() || wanted.contains(&DESKTOP.into()));
-    ensure!(times_cli || times_desktop, "no such job; there are {}", names.join(", "));
+    let names: Vec<_> = JOBS.iter().map(|job| job.0).chain(ON_SCREEN.iter().copied()).collect();
+    let on_screen: Vec<_> = ON_SCREEN.iter().filter(|job| wanted.is_empty() || wanted.contains(&job.into())).collect();
+    let times_cli = jobs(wanted).next().is_some();
+    ensure!(times_cli || !on_screen.is_empty(), "no such job; there are {}", names.join(", "));
     setup::for_building()?;
     setup::tools::peers()?;
     system::install(&[system::BENCH, system::DESKTOP])?;
@@ -53,9 +53,9 @@ pub fn run(wanted: &[OsString]) -> Result<()> {
     announce("Building Fitout for release");
     cargo("build").args(PRODUCT).args(["--release", "--bins", "--examples"]).run()?;
     let lab = Lab::start()?;
-    if times_desktop {
-        announce(DESKTOP);
-        lab.command_in(&paths::root(), "node").arg("tests/bench/desktop.js").run()?;
+    for job in on_screen {
+        announce(job);
+        lab.command_in(&paths::root(), "node").arg(format!("tests/bench/{job}.js")).run()?;
     }
     if times_cli {
         lab.command(paths::xtask()).arg(IN_LAB).args(wanted).run()?;
