@@ -82,7 +82,7 @@ journey("a pending release comes first, and one that cannot be decoded is still 
   await fails(
     world.fitout("install", "c-stuck", chart, "--dry-run"),
     /pending-upgrade/,
-    /helm rollback c-stuck 1/,
+    /release recover c-stuck/,
   );
 });
 

@@ -40,15 +40,26 @@ journey("each kind of stall is named while Helm still waits", async (world) => {
   assert.doesNotMatch(stderr, /hunter2/);
 });
 
-journey("a failed hook is named with its last log line", async (world) => {
-  await useLab(world);
-  const chart = await chartOf(world, "db", hookJob("migrate", "pre-install", "echo no such table; exit 1"));
-  await fails(
-    world.fitout("install", "db", chart, "-n=shop", "--yes"),
-    /stalled: Hook Job migrate: .*no such table/,
-    /A hook of the chart failed/,
-  );
-});
+journey(
+  "a failed hook is named with its last log line, and the next review knows what never ran",
+  async (world) => {
+    await useLab(world);
+    const chart = await chartOf(
+      world,
+      "db",
+      hookJob("migrate", "pre-install", "echo no such table; exit 1"),
+      deployment("db"),
+    );
+    await fails(
+      world.fitout("install", "db", chart, "-n=shop", "--yes"),
+      /stalled: Hook Job migrate: .*no such table/,
+      /A hook of the chart failed/,
+    );
+
+    const again = await ok(world.fitout("install", "db", chart, "-n=shop", "--dry-run"));
+    assert.match(again, /create +Deployment db.*does not run its hook Job migrate again/s);
+  },
+);
 
 journey("success says how to reach the service, and that a load balancer has yet to come", async (world) => {
   await useLab(world);

@@ -112,9 +112,9 @@ impl Progress {
 }
 
 impl Operation {
-    /// Helm hears no signal during the others, and would leave the release pending.
+    /// The others cannot stop part-way in a state that Fitout could name.
     fn is_cancellable(self) -> bool {
-        matches!(self, Self::Install | Self::Upgrade | Self::Test)
+        matches!(self, Self::Install | Self::Upgrade | Self::Rollback | Self::Test)
     }
 
     fn headline(self, state: InstallState, name: &str) -> String {

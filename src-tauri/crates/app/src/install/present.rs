@@ -19,14 +19,14 @@ impl Present {
             return Ok(Self { latest_revision: None, installed: None, deployed: None });
         };
         let release = latest.release();
+        if release.status.is_pending() {
+            return Err(held(&release));
+        }
         let (installed, deployed) = match release.status {
             ReleaseStatus::Uninstalled => (None, None),
             ReleaseStatus::Deployed => (Some(latest), None),
             _ => (Some(latest), cluster.last_deployed(namespace, name).await?),
         };
-        if release.status.is_pending() {
-            return Err(held(&release, deployed.map(|record| record.release().revision)));
-        }
         Ok(Self { latest_revision: Some(release.revision), installed, deployed })
     }
 
@@ -40,14 +40,10 @@ impl Present {
     }
 }
 
-fn held(Release { name, status, .. }: &Release, last_good: Option<u32>) -> Problem {
-    let way_out = match last_good {
-        Some(revision) => format!("`helm rollback {name} {revision}`"),
-        None => format!("`helm uninstall {name}`, which deletes its objects,"),
-    };
+fn held(Release { name, namespace, status, .. }: &Release) -> Problem {
     Problem::new(
         ProblemCode::Conflict,
         format!("“{name}” is {status}: another operation on it is running, or was killed."),
     )
-    .hint(format!("Wait for it. If it was killed, {way_out} frees the release."))
+    .hint(format!("Wait for it. If it was killed, `fitout release recover {name} -n {namespace}` frees it."))
 }

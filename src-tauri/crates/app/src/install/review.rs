@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fitout_helm::{
-    Archive, ChartRef, Check, DefaultChange, Finding, Metadata, ObjectChange, Options, Preflight, Record, Release,
-    Remedy, Request, Secrets, Target,
+    Archive, ChartRef, Check, DefaultChange, Finding, Metadata, ObjectChange, Options, Record, Release, Remedy,
+    Request, Secrets, Target,
 };
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -104,11 +104,14 @@ impl App {
         let preview = self.helm().await?.preview(&request, &known).await;
         let preview = preview.map_err(|error| self.point_at_value(chart_id, given, error.into()))?;
         let secrets = Secrets::of_request(&[present.records(), vec![&preview.record]].concat(), &request);
-        let Preflight { mut findings, crds } = cluster.check(&request, before, &preview.record, &secrets).await?;
+        let preflight = cluster.check(&request, before, &preview.record, &secrets).await?;
+        let objects = preflight.objects(fitout_helm::changes(before, &preview.record, &secrets));
+        let mut findings = preflight.findings;
         // The record of sources only adds a warning here, so a damaged one stops no install.
         let sources = self.provenances().unwrap_or_default();
         let recorded = upgrades.as_ref().and_then(|old| sources.of(cluster.session.connection().server(), old));
         let about_chart = warnings(&request.chart, upgrades.as_ref(), recorded.map(|known| &known.source))
+            .chain(upgrades.as_ref().and_then(|old| self.manager_warning(&context, old)))
             .chain(preview.warnings)
             .chain(about_values);
         findings.extend(about_chart.map(|message| Finding::warning(Check::Chart, message, "")));
@@ -119,7 +122,7 @@ impl App {
             server: cluster.session.connection().server().into(),
             chart: request.chart.metadata.name.clone(),
             version: request.chart.metadata.version.clone(),
-            objects: [crds, fitout_helm::changes(before, &preview.record, &secrets)].concat(),
+            objects,
             findings,
             defaults: before
                 .map(|old| fitout_helm::changed_defaults(old, &preview.record, &secrets))

@@ -34,8 +34,12 @@ enum Verdict {
 impl Course<'_> {
     pub(super) async fn admission(&self) -> Result<Vec<Finding>, Error> {
         let object = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.record.namespace}});
-        let own_namespace =
-            Subject { object, place: ObjectRef::core("Namespace", "", &self.record.namespace), live: None };
+        let own_namespace = Subject {
+            object,
+            place: ObjectRef::core("Namespace", "", &self.record.namespace),
+            live: None,
+            is_absent: true,
+        };
         let subjects = self.request.creates_namespace.then_some(&own_namespace).into_iter().chain(&self.subjects);
         // An object of another's has its finding, and one of the chart's own kinds would meet a CRD that is on its way out.
         let is_tried = |subject: &&Subject| {

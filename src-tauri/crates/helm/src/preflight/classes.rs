@@ -35,7 +35,7 @@ type Need<'a> = (&'a Subject, Option<&'a str>);
 
 impl Course<'_> {
     pub(super) async fn classes(&self) -> Vec<Finding> {
-        let is_new = |subject: &&Subject| subject.live.is_none();
+        let is_new = |subject: &&Subject| subject.is_absent;
         let own = self.of_kind("PersistentVolumeClaim").filter(is_new).map(|claim| (claim, &claim.object));
         let templated = self.of_kind("StatefulSet").filter(is_new).flat_map(|set| {
             set.object["spec"]["volumeClaimTemplates"].as_array().into_iter().flatten().map(move |claim| (set, claim))

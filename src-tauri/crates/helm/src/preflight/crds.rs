@@ -3,7 +3,7 @@
 use fitout_cluster::{Answer, Depth, Live, ObjectRef};
 use serde_json::{Value, json};
 
-use super::{CRD, Check, Course, Finding, Preflight, apis, at_once, found, group};
+use super::{CRD, Check, Course, Finding, apis, at_once, found, group};
 use crate::{Change, Error, ObjectChange, Remedy};
 
 /// A CRD under `crds/`, beside the cluster's.
@@ -18,7 +18,7 @@ struct Compared {
 }
 
 impl Course<'_> {
-    pub(super) async fn crds(&self) -> Result<Preflight, Error> {
+    pub(super) async fn crds(&self) -> Result<(Vec<Finding>, Vec<ObjectChange>), Error> {
         let is_applied = !self.request.is_upgrade && !self.allows(Remedy::SkipCrds);
         let all = at_once(self.crds.iter().map(|crd| self.compare(crd, is_applied)).collect()).await?;
         let all: Vec<_> = all.into_iter().flatten().collect();
@@ -35,7 +35,7 @@ impl Course<'_> {
                 hint,
             ));
             findings.extend(about(Change::Create, |all| format!("Helm will not add the chart's CRD {all}."), hint));
-            return Ok(Preflight { findings, crds: Vec::new() });
+            return Ok((findings, Vec::new()));
         }
         let overwritten = about(
             Change::Update,
@@ -53,7 +53,7 @@ impl Course<'_> {
             before,
             after,
         };
-        Ok(Preflight { findings, crds: all.into_iter().map(listed).collect() })
+        Ok((findings, all.into_iter().map(listed).collect()))
     }
 
     /// The server fills in defaults, so only its own answer can be compared with what it holds.

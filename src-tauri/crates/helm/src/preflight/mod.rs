@@ -14,7 +14,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 
 use crate::manifest::objects;
-use crate::{Error, ObjectChange, Record, Releases, Remedy, Request, Secrets};
+use crate::{Change, Error, ObjectChange, Record, ReleaseStatus, Releases, Remedy, Request, Secrets};
 
 const CONCURRENT_REQUESTS: usize = 8;
 const CRD: &str = "CustomResourceDefinition";
@@ -25,7 +25,29 @@ pub struct Preflight {
     /// Those that block come first.
     pub findings: Vec<Finding>,
     /// What Helm will do with the chart's `crds/`, which no manifest shows.
-    pub crds: Vec<ObjectChange>,
+    crds: Vec<ObjectChange>,
+    /// The chart's objects that the cluster lacks.
+    absent: Vec<ObjectRef>,
+}
+
+impl Preflight {
+    /// Corrects what two manifests say by what the cluster holds: a failed revision records objects that Helm never
+    /// got to, and anyone may have deleted one.
+    pub fn objects(&self, recorded: Vec<ObjectChange>) -> Vec<ObjectChange> {
+        let is_absent = |object: &ObjectChange| {
+            let is_here = |at: &ObjectRef| object.namespace.as_ref().is_none_or(|named| *named == at.namespace);
+            self.absent.iter().any(|at| at.kind == object.kind && at.name == object.name && is_here(at))
+        };
+        let corrected = recorded.into_iter().map(|object| match object.change {
+            Change::Update | Change::Unchanged if is_absent(&object) => {
+                ObjectChange { change: Change::Create, before: String::new(), ..object }
+            }
+            _ => object,
+        });
+        let mut objects: Vec<_> = self.crds.iter().cloned().chain(corrected).collect();
+        objects.sort_by_key(|object| object.change);
+        objects
+    }
 }
 
 /// An install as the checks see it.
@@ -47,6 +69,8 @@ struct Subject {
     place: ObjectRef,
     /// The metadata of the object that has its name now.
     live: Option<Value>,
+    /// Not merely hidden from this user.
+    is_absent: bool,
 }
 
 impl Releases {
@@ -69,13 +93,16 @@ impl Releases {
         };
         let (admission, crds, permissions, classes) =
             tokio::join!(course.admission(), course.crds(), course.permissions(), course.classes());
-        let Preflight { findings: about_crds, crds } = crds?;
+        let (about_crds, crds) = crds?;
         let mut findings =
             [course.ownership(), permissions, admission?, about_crds, classes, course.workload()].concat();
+        findings.extend(before.and_then(|before| skipped_hooks(before, record)));
         findings.iter_mut().for_each(|finding| finding.mask(secrets));
         findings.sort_by_key(|finding| !finding.blocks);
         findings.dedup();
-        Ok(Preflight { findings, crds })
+        let absent =
+            course.subjects.into_iter().filter(|subject| subject.is_absent).map(|subject| subject.place).collect();
+        Ok(Preflight { findings, crds, absent })
     }
 
     /// For a caller that shows no review: fails if the install is sure to, and otherwise returns the warnings.
@@ -99,10 +126,25 @@ async fn subjects(inspector: &Inspector, record: &Record, is_upgrade: bool) -> R
         }
     }
     let look = |(object, place): (Value, ObjectRef)| async move {
-        let live = found(inspector.read(&place, Depth::Metadata).await?).map(|mut live| live["metadata"].take());
-        Ok(Subject { object, place, live })
+        let live = inspector.read(&place, Depth::Metadata).await?;
+        let is_absent = matches!(live, Live::Missing);
+        Ok(Subject { object, place, is_absent, live: found(live).map(|mut live| live["metadata"].take()) })
     };
     at_once(wanted.into_iter().map(look).collect()).await
+}
+
+/// Helm takes a second try at a failed install for an upgrade.
+fn skipped_hooks(before: &Record, record: &Record) -> Option<Finding> {
+    if before.release().status != ReleaseStatus::Failed {
+        return None;
+    }
+    let hooks = objects(record, |text| text.contains("helm.sh/hook"));
+    let skipped = hooks.filter(|hook| hook.is_part_of(false) && !hook.is_part_of(true));
+    let names: Vec<_> = skipped
+        .map(|hook| format!("{} {}", text(&hook.value["kind"]), text(&hook.value["metadata"]["name"])))
+        .collect();
+    let message = |all: &str| format!("The first install failed, and an upgrade does not run its hook {all} again.");
+    Finding::about(Check::Chart, &names, message, "If that hook has yet to do its work, uninstall the release first.")
 }
 
 /// In order, and never so many at a time as to strain the server.
@@ -122,7 +164,7 @@ impl Course<'_> {
     /// Whether the install itself creates this namespace.
     fn brings_namespace(&self, name: &str) -> bool {
         self.request.creates_namespace && name == self.record.namespace
-            || self.of_kind("Namespace").any(|subject| subject.place.name == name && subject.live.is_none())
+            || self.of_kind("Namespace").any(|subject| subject.place.name == name && subject.is_absent)
     }
 
     /// The objects that the upgrade removes.

@@ -16,7 +16,7 @@ impl Course<'_> {
         let records = ObjectRef::core(storage, &self.request.target.namespace, "");
 
         let mut vital = vec![("create", records.clone()), ("update", records)];
-        vital.extend(self.subjects.iter().filter(|new| new.live.is_none()).map(|new| ("create", any(&new.place))));
+        vital.extend(self.subjects.iter().filter(|new| new.is_absent).map(|new| ("create", any(&new.place))));
         let waits = self.subjects.iter().flat_map(|subject| ["list", "watch"].map(|verb| (verb, any(&subject.place))));
         let hooks = self.subjects.iter().filter(|subject| subject.is_hook()).map(|hook| &hook.place);
         let deletions = self.dropped().chain(hooks).map(|place| ("delete", place.clone()));

@@ -73,7 +73,7 @@ const KNOWN: &[(&[&str], Explanation)] = &[
         (
             Conflict,
             "Another operation holds this release",
-            "Wait for it. If it was killed, `helm rollback` to the last good revision.",
+            "Wait for it. If it was killed, `fitout release recover` frees the release.",
         ),
     ),
     (

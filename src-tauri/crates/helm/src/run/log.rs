@@ -37,8 +37,9 @@ pub fn read(line: &str) -> Option<(Level, String)> {
             format!("Waiting up to {} for {} to be ready", field("timeout"), count(field("count")))
         }
         (_, "waiting for resource") if field("actualStatus") != "Unknown" => format!("Waiting for {object}"),
+        // Each hook is waited for alone, and the next line says that it ended.
         (_, "all resources achieved desired status")
-            if field("desiredStatus") == "Current" && field("resourceCount") != "0" =>
+            if field("desiredStatus") == "Current" && !matches!(field("resourceCount"), "0" | "1") =>
         {
             format!("{} ready", count(field("resourceCount")))
         }
