@@ -1,16 +1,20 @@
 import { Button } from "../components/Button";
 import { Notice } from "../components/Notice";
 import { Card, Facts, PageBody, PageHeader, Path, Section } from "../components/Page";
+import { Tabs } from "../components/Tabs";
 import { describeCluster } from "../lib/text";
 import { routeTo, useInventory } from "../shell/inventory";
 import { Missing } from "../shell/Missing";
 import { navigate } from "../shell/route";
+import { ClusterTerraform } from "../terraform/TerraformTab";
 import type { FoundCluster } from "../wire";
 import { ClusterBadges } from "./ClusterBadges";
 import { Connect } from "./Connect";
 
+const TABS = ["Cluster", "Terraform"] as const;
+
 /** A cluster as state has it. Nothing on this page contacts it. */
-export function ClusterPage({ id }: { id: string }) {
+export function ClusterPage({ id, tab }: { id: string; tab: (typeof TABS)[number] }) {
   const cluster = useInventory().clusters.find((each) => each.id === id);
   if (!cluster) {
     return (
@@ -28,29 +32,38 @@ export function ClusterPage({ id }: { id: string }) {
       >
         <span className="truncate">{describeCluster(cluster)}</span>
       </PageHeader>
-      <PageBody>
-        {cluster.tainted && (
-          <Notice tone="warning" title="Terraform has marked this cluster as tainted">
-            <p>It may be only partly built, and the next apply will replace it.</p>
-          </Notice>
-        )}
-        {cluster.stale && (
-          <Notice tone="warning" title="Its state cannot be read now">
-            <p>This is the cluster as last seen, and it may have changed since. Its source says why.</p>
-          </Notice>
-        )}
-        {!cluster.stale && cluster.missing.length > 0 && (
-          <Notice tone="warning" title="This cluster cannot be connected yet">
-            <p>
-              State lacks its {new Intl.ListFormat("en").format(cluster.missing)}. Let terraform apply finish,
-              or add an output for it; this page follows the state.
-            </p>
-          </Notice>
-        )}
-        {cluster.missing.length === 0 && <Connect cluster={cluster} />}
-        <StateOrigin cluster={cluster} />
-      </PageBody>
+      <Tabs label="Cluster" tabs={TABS} value={tab} onChange={(tab) => navigate({ at: "cluster", id, tab })}>
+        {tab === "Cluster" && <Details cluster={cluster} />}
+        {tab === "Terraform" && <ClusterTerraform cluster={cluster} />}
+      </Tabs>
     </>
+  );
+}
+
+function Details({ cluster }: { cluster: FoundCluster }) {
+  return (
+    <PageBody>
+      {cluster.tainted && (
+        <Notice tone="warning" title="Terraform has marked this cluster as tainted">
+          <p>It may be only partly built, and the next apply will replace it.</p>
+        </Notice>
+      )}
+      {cluster.stale && (
+        <Notice tone="warning" title="Its state cannot be read now">
+          <p>This is the cluster as last seen, and it may have changed since. Its source says why.</p>
+        </Notice>
+      )}
+      {!cluster.stale && cluster.missing.length > 0 && (
+        <Notice tone="warning" title="This cluster cannot be connected yet">
+          <p>
+            State lacks its {new Intl.ListFormat("en").format(cluster.missing)}. Let terraform apply finish,
+            or add an output for it; this page follows the state.
+          </p>
+        </Notice>
+      )}
+      {cluster.missing.length === 0 && <Connect cluster={cluster} />}
+      <StateOrigin cluster={cluster} />
+    </PageBody>
   );
 }
 

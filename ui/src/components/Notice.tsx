@@ -21,20 +21,25 @@ export function Notice({ tone, title, children, actions }: Props) {
 }
 
 /** A problem beside content that still stands. `children` are its next steps. */
-export function ProblemNotice(props: { problem: Problem; tone?: Tone; children?: ReactNode }) {
-  const { problem, tone = "bad", children } = props;
+export function ProblemNotice(props: {
+  problem: Problem;
+  tone?: Tone;
+  expanded?: boolean;
+  children?: ReactNode;
+}) {
+  const { problem, tone = "bad", expanded, children } = props;
   return (
     <Notice tone={tone} title={problem.message} actions={children}>
       {problem.hint && <p>{problem.hint}</p>}
-      <ProblemDetail problem={problem} />
+      <ProblemDetail problem={problem} expanded={expanded} />
     </Notice>
   );
 }
 
-export function ProblemDetail({ problem }: { problem: Problem }) {
+export function ProblemDetail({ problem, expanded }: { problem: Problem; expanded?: boolean }) {
   if (!problem.detail) return null;
   return (
-    <details className={styles.detail}>
+    <details className={styles.detail} open={expanded}>
       <summary>Details</summary>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it. */}
       <pre tabIndex={0}>{problem.detail}</pre>

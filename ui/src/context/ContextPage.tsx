@@ -9,6 +9,7 @@ import { dotted, PROVIDERS } from "../lib/text";
 import { useInventory } from "../shell/inventory";
 import { Missing } from "../shell/Missing";
 import { navigate } from "../shell/route";
+import { ClusterTerraform } from "../terraform/TerraformTab";
 import type { Context } from "../wire";
 import { startInstall } from "../wizard/store";
 import { Connection } from "./Connection";
@@ -16,13 +17,15 @@ import { ContextBadges } from "./ContextBadges";
 import { makeCurrent, openTerminal, removeContext } from "./operations";
 import { Releases } from "./Releases";
 
-const TABS = ["Releases", "Connection"] as const;
+const TABS = ["Releases", "Connection", "Terraform"] as const;
 
 export function ContextPage({ name, tab }: { name: string; tab: (typeof TABS)[number] }) {
-  const context = useInventory().contextNamed(name);
+  const { contextNamed, clusterOf } = useInventory();
+  const context = contextNamed(name);
   if (!context)
     return <Missing title={`${name} is not in your kubeconfig`}>It was renamed or removed.</Missing>;
   if (context.gone) return <Gone context={context} />;
+  const cluster = clusterOf(context);
   return (
     <>
       <PageHeader
@@ -44,11 +47,13 @@ export function ContextPage({ name, tab }: { name: string; tab: (typeof TABS)[nu
       </PageHeader>
       <Tabs
         label="Context"
-        tabs={TABS}
+        tabs={TABS.filter((each) => cluster || each !== "Terraform")}
         value={tab}
         onChange={(tab) => navigate({ at: "context", context: name, tab })}
       >
-        {tab === "Releases" ? <Releases context={context} /> : <Connection context={context} />}
+        {tab === "Releases" && <Releases context={context} />}
+        {tab === "Connection" && <Connection context={context} />}
+        {tab === "Terraform" && cluster && <ClusterTerraform cluster={cluster} />}
       </Tabs>
     </>
   );

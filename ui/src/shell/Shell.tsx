@@ -11,6 +11,8 @@ import { ReleasePage } from "../release/ReleasePage";
 import { AddFolderDialog } from "../source/AddFolder";
 import { addDropped } from "../source/operations";
 import { SourcePage } from "../source/SourcePage";
+import { RunsBar } from "../terraform/RunsBar";
+import { ModulePage } from "../terraform/TerraformTab";
 import { SavedDrafts } from "../wizard/SavedDrafts";
 import { useInventory } from "./inventory";
 import type { Route } from "./route";
@@ -26,6 +28,7 @@ export function Shell({ route }: { route: Route }) {
         <ReturnBar />
         <Screen route={route} />
         <SavedDrafts />
+        <RunsBar />
         <StatusBar />
       </main>
       <Palette />
@@ -51,8 +54,10 @@ function Screen({ route }: { route: Route }) {
       return <PreferencesPage />;
     case "source":
       return <SourcePage key={route.path} path={route.path} />;
+    case "module":
+      return <ModulePage key={route.folder} folder={route.folder} />;
     case "cluster":
-      return <ClusterPage key={route.id} id={route.id} />;
+      return <ClusterPage key={route.id} id={route.id} tab={route.tab ?? "Cluster"} />;
     case "context":
       return <ContextPage key={route.context} name={route.context} tab={route.tab ?? "Releases"} />;
     case "release": {

@@ -5,8 +5,9 @@ export type Route =
   | { at: "contexts" }
   | { at: "preferences" }
   | { at: "source"; path: string }
-  | { at: "cluster"; id: string }
-  | { at: "context"; context: string; tab?: "Releases" | "Connection" }
+  | { at: "module"; folder: string }
+  | { at: "cluster"; id: string; tab?: "Cluster" | "Terraform" }
+  | { at: "context"; context: string; tab?: "Releases" | "Connection" | "Terraform" }
   | { at: "release"; context: string; namespace: string; name: string };
 
 // Never remembered across launches: opening a context contacts its cluster, and only the user may ask for that.

@@ -4,7 +4,9 @@ import { stopwatch } from "../../lib/time";
 import type { LogLine } from "../../wire";
 import styles from "./Log.module.css";
 
-export function Log({ lines, running }: { lines: LogLine[]; running: boolean }) {
+type Props = { lines: LogLine[]; running: boolean; program?: string };
+
+export function Log({ lines, running, program = "Helm" }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   // Follow the end, unless the user has scrolled up to read.
   const following = useRef(true);
@@ -14,14 +16,14 @@ export function Log({ lines, running }: { lines: LogLine[]; running: boolean }) 
   return (
     <section className={styles.log}>
       <div className={styles.head}>
-        <h2>Helm output</h2>
-        <CopyButton text={lines.map(({ text }) => text).join("\n")} label="Copy Helm output" />
+        <h2>{program} output</h2>
+        <CopyButton text={lines.map(({ text }) => text).join("\n")} label={`Copy ${program} output`} />
       </div>
       <div
         ref={scroller}
         className={styles.lines}
         role="log"
-        aria-label="Helm output"
+        aria-label={`${program} output`}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
         tabIndex={0}
         onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
@@ -29,7 +31,7 @@ export function Log({ lines, running }: { lines: LogLine[]; running: boolean }) 
         }}
       >
         {lines.length === 0 && (
-          <p className="muted">{running ? "Waiting for Helm…" : "Helm printed nothing."}</p>
+          <p className="muted">{running ? `Waiting for ${program}…` : `${program} printed nothing.`}</p>
         )}
         {lines.map(({ seconds, level, text }, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: the log only grows at its end.

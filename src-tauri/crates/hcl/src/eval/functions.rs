@@ -38,20 +38,8 @@ const NEED_EVERYTHING: [&str; 25] = [
 ];
 
 /// Their result is unknown when an argument itself is, and not for one of its parts.
-const NEED_ARGUMENTS: [&str; 12] = [
-    "element",
-    "flatten",
-    "jsondecode",
-    "keys",
-    "lookup",
-    "merge",
-    "one",
-    "slice",
-    "tolist",
-    "tomap",
-    "toset",
-    "values",
-];
+const NEED_ARGUMENTS: [&str; 11] =
+    ["element", "flatten", "jsondecode", "keys", "lookup", "one", "slice", "tolist", "tomap", "toset", "values"];
 
 const LONGEST_RANGE: f64 = 1024.0;
 
@@ -198,10 +186,10 @@ fn undecided(name: &str, args: &[Value]) -> Value {
                 Sketch::Items(items) => &items[..],
                 _ => arg.items().unwrap_or_default(),
             });
-            let certainty = if args.iter().any(Value::is_unknown) { Narrowed } else { Unsure };
+            let certainty = if args.iter().any(Value::is_unknown) { NotNull } else { Unsure };
             Value::pending(certainty, sources_of(args), Sketch::Items(known.cloned().collect()))
         }
-        "tostring" | "tonumber" | "tobool" => needing(args, NotNull),
+        "merge" | "tostring" | "tonumber" | "tobool" => needing(args, NotNull),
         "contains" if holds_unknown && !args.iter().any(|arg| arg.certainty() == Some(Narrowed)) => {
             let is_decidable = |item: &Value| item.certainty().is_some_and(|certainty| certainty < NotNull);
             let may_be_decided =

@@ -1,0 +1,153 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { FileQuestionMark, Play } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { useCall } from "../backend/queries";
+import { Button } from "../components/Button";
+import { Select } from "../components/Field";
+import { PageBody, PageHeader, Path } from "../components/Page";
+import { Empty, Failed, Loading } from "../components/Placeholder";
+import type { FoundCluster, ModuleChoice } from "../wire";
+import { Findings } from "./Findings";
+import { Outputs, Providers, Settings, VariableFiles } from "./Overview";
+import { RunPanel } from "./RunPanel";
+import { folderInView, startRun, variableFiles } from "./state";
+import styles from "./Terraform.module.css";
+
+/** Files are followed only while they are shown, so nothing is kept for later. */
+const FRESH = { gcTime: 0 };
+
+/** The tab of a watched folder, which may hold several root modules. */
+export function SourceTerraform({ path }: { path: string }) {
+  const { data: modules, error, refetch } = useCall("root_modules", { source: path }, FRESH);
+  const [label, setLabel] = useState<string>();
+  if (error) return <Failed problem={error} retry={refetch} />;
+  if (!modules) return <Loading />;
+  const module = modules.find((each) => each.label === label) ?? modules[0];
+  if (!module) return <NoConfiguration>There are no .tf files in or below it.</NoConfiguration>;
+  const labels = modules.map((each) => each.label);
+  return (
+    <TerraformTab key={module.folder} folder={module.folder}>
+      {module.label === "." && modules.length === 1 ? null : (
+        <Choice label="Module" options={labels} value={module.label} onChange={setLabel} />
+      )}
+    </TerraformTab>
+  );
+}
+
+export function ClusterTerraform({ cluster }: { cluster: FoundCluster }) {
+  const { data: folder, error, refetch } = useCall("module_of_state", { state: cluster.source }, FRESH);
+  if (error) return <Failed problem={error} retry={refetch} />;
+  if (folder === undefined) return <Loading />;
+  if (folder === null) {
+    return (
+      <NoConfiguration>Fitout knows only its state. Add the folder that holds its code.</NoConfiguration>
+    );
+  }
+  return <TerraformTab folder={folder} workspace={cluster.workspace ?? "default"} />;
+}
+
+/** Where the status bar leads, since a run's folder need not be watched. */
+export function ModulePage({ folder }: { folder: string }) {
+  return (
+    <>
+      <PageHeader title="Terraform">
+        <Path>{folder}</Path>
+      </PageHeader>
+      <TerraformTab folder={folder} />
+    </>
+  );
+}
+
+type Props = {
+  folder: string;
+  /** Fixes it, as on a cluster's page. */
+  workspace?: string;
+  /** Choices that come before the workspace. */
+  children?: ReactNode;
+};
+
+function TerraformTab({ folder, workspace, children }: Props) {
+  const [chosen, setChosen] = useState<string>();
+  const run = useCall("runs", {}).data?.find((each) => each.folder === folder);
+  const ticked = variableFiles.useValue();
+  const module: ModuleChoice = {
+    folder,
+    workspace: run?.workspace ?? workspace ?? chosen ?? null,
+    variableFiles: run?.variableFiles ?? ticked[folder] ?? [],
+  };
+  const query = useCall("terraform", { module }, { ...FRESH, placeholderData: keepPreviousData });
+  useEffect(() => {
+    folderInView.set(folder);
+    return () => folderInView.set(null);
+  }, [folder]);
+
+  const view = query.data;
+  const tick = (files: string[]) => variableFiles.set({ ...ticked, [folder]: files });
+  if (run) {
+    return (
+      <RunPanel run={run} state={view?.state} planAgain={() => startRun(module)}>
+        {children}
+      </RunPanel>
+    );
+  }
+  if (query.error) {
+    return (
+      <Failed problem={query.error} retry={query.refetch}>
+        {module.variableFiles.length > 0 && <Button onClick={() => tick([])}>Use no variable files</Button>}
+      </Failed>
+    );
+  }
+  if (!view) return <Loading>Reading the configuration…</Loading>;
+  return (
+    <>
+      <div className={styles.bar}>
+        {children}
+        {!workspace && view.workspaces.length > 1 && (
+          <Choice label="Workspace" options={view.workspaces} value={view.workspace} onChange={setChosen} />
+        )}
+        <span className={styles.aside}>
+          Runs your own {view.program}. Nothing is applied until you review it.
+        </span>
+        <Button
+          variant="primary"
+          icon={Play}
+          busy={query.isPlaceholderData}
+          onClick={() => startRun({ ...module, workspace: view.workspace })}
+        >
+          Plan
+        </Button>
+      </div>
+      <PageBody>
+        <Findings view={view} module={module} />
+        <VariableFiles files={view.report.variableFiles} ticked={module.variableFiles} onChange={tick} />
+        <Settings view={view} folder={folder} />
+        <Providers providers={view.report.providers} />
+        <Outputs key={view.workspace} outputs={view.outputs} module={module} />
+      </PageBody>
+    </>
+  );
+}
+
+function Choice(props: {
+  label: string;
+  options: string[];
+  value: string;
+  onChange: (value: string) => void;
+}) {
+  return (
+    <div className={styles.choice}>
+      <span className="muted" aria-hidden>
+        {props.label}
+      </span>
+      <Select {...props} />
+    </div>
+  );
+}
+
+function NoConfiguration({ children }: { children: string }) {
+  return (
+    <Empty icon={FileQuestionMark} title="No Terraform configuration here">
+      {children}
+    </Empty>
+  );
+}
