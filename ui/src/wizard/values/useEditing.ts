@@ -13,10 +13,11 @@ export type Rejected = Record<string, { text: string; message: string } | undefi
 export type Editor = ReturnType<typeof useEditing>;
 
 export function useEditing(editing: Editing, enabled: boolean) {
+  // A review that was refused since adds its reason to the same values.
   const query = useCall(
     "check_values",
     { editing },
-    { enabled, placeholderData: keepPreviousData, gcTime: 1000 },
+    { enabled, placeholderData: keepPreviousData, gcTime: 1000, refetchOnMount: "always" },
   );
   const [rejected, setRejected] = useState<Rejected>({});
   /** The values that a field last wrote. Its row must not move from under the user's hands. */
