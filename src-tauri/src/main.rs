@@ -18,7 +18,9 @@ use serde_json::Value;
 use tauri::{AppHandle, Manager};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    fitout_app::adopt_login_shell();
     restart::adopt_children();
+    std::thread::spawn(fitout_app::keep_plugin_up_to_date);
     let (sender, signals) = mpsc::channel();
     let app =
         App::new(None, Prompts::Never, move |signal| drop(sender.send(signal))).map_err(|problem| problem.message)?;

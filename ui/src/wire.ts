@@ -19,6 +19,8 @@ installedBy: string | null, };
  */
 export type Address = "chart" | "repository";
 
+export type Auth = "fitout" | "vendor";
+
 export type AuthKind = "client-cert" | "token" | "entra" | "gcp" | "aws-iam" | "exec";
 
 export type Change = "delete" | "update" | "create" | "unchanged";
@@ -132,6 +134,10 @@ notInstalled: Array<string>, };
 
 export type CheckRule = "syntax" | "local-exec-kubeconfig" | "gke-client-certificate" | "helm-tiller" | "azapi-array" | "unknown-count" | "dev-overrides";
 
+export type CheckStep = "credentials" | "dns" | "route" | "tls" | "authentication" | "identity" | "permissions" | "nodes" | "cloud";
+
+export type Checkup = { checks: Array<ConnectionCheck>, canAskCloud: boolean, };
+
 export type ClusterEvent = { id: string,
 /**
  * When it last happened, in RFC 3339.
@@ -181,6 +187,10 @@ refreshes: boolean,
  */
 signIn: string,
 /**
+ * Whose plugin signs in, where the cluster takes a cloud's identity.
+ */
+plugin: Auth | null,
+/**
  * Commands or local files that state names and that Fitout does not know. Connect needs `approved` to equal this.
  */
 needsApproval: Array<string>,
@@ -188,6 +198,22 @@ needsApproval: Array<string>,
  * Such as a sign-in plugin that is not installed.
  */
 warnings: Array<Problem>, };
+
+export type ConnectionCheck = { check: CheckStep, ok: boolean, message: string, hint: string | null,
+/**
+ * Another program's own words.
+ */
+detail: string | null,
+/**
+ * To paste into the module.
+ */
+terraform: string | null,
+/**
+ * The likeliest first.
+ */
+fixes: Array<ConnectionFix>, };
+
+export type ConnectionFix = { "fix": "own-token" } | { "fix": "restore-plugin" } | { "fix": "follow-state" } | { "fix": "follow-cloud" } | { "fix": "endpoint", kind: string, server: string, } | { "fix": "sign-in" } | { "fix": "reconnect" } | { "fix": "proxy" } | { "fix": "ask-cloud" };
 
 export type Context = { name: string, current: boolean, server: string | null, namespace: string | null,
 /**
@@ -197,7 +223,11 @@ file: string,
 /**
  * How it signs in: "Client certificate", "Token", "Runs aws".
  */
-signIn: string, production: boolean,
+signIn: string,
+/**
+ * Whether Fitout's plugin signs it in, so that Fitout can sign it in and out.
+ */
+hasIdentity: boolean, production: boolean,
 /**
  * Not marked, but its name or its cluster's tags suggest production.
  */
@@ -272,7 +302,7 @@ export type EntryKind = "context" | "cluster" | "user";
 /**
  * Emitted to the window as the Tauri event `fitout`. Each says what went stale.
  */
-export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "workloads", context: string, } | { "type": "installs" } | { "type": "terraform" } | { "type": "runs" } | { "type": "stack" } | { "type": "stack_runs" } | { "type": "preferences" } | { "type": "visibility", visible: boolean, } | { "type": "show", place: Place, };
+export type Event = { "type": "sources" } | { "type": "contexts" } | { "type": "releases", context: string, } | { "type": "workloads", context: string, } | { "type": "installs" } | { "type": "terraform" } | { "type": "runs" } | { "type": "stack" } | { "type": "stack_runs" } | { "type": "invitation" } | { "type": "preferences" } | { "type": "visibility", visible: boolean, } | { "type": "show", place: Place, };
 
 export type ExportFormat = "shell" | "powershell" | "helmfile" | "terraform" | "argocd" | "flux";
 
@@ -397,6 +427,35 @@ export type HookRun = { kind: string, name: string, events: Array<string>,
  */
 phase: string, started: string | null, };
 
+export type IdentityCandidate = { name: string,
+/**
+ * Such as "the AWS profile ops".
+ */
+label: string, role: string | null,
+/**
+ * Why it is likely to be the one, in a sentence.
+ */
+reason: string | null, };
+
+/**
+ * What the user said. The rest is proposed.
+ */
+export type IdentityChoice = { auth?: Auth,
+/**
+ * A candidate's name, or any other profile, account or key file.
+ */
+identity?: string,
+/**
+ * An AWS role to assume, or a Google service account to act as. Empty for none.
+ */
+role?: string, };
+
+export type IdentityProposal = { chosen: IdentityCandidate,
+/**
+ * The likeliest first.
+ */
+candidates: Array<IdentityCandidate>, };
+
 /**
  * An install, or any other change that Helm makes to a release.
  */
@@ -441,6 +500,11 @@ values: string,
 basedOn: number | null, remedies: Array<Remedy>, };
 
 export type InstallState = "running" | "cancelling" | "succeeded" | "failed" | "cancelled";
+
+/**
+ * Where the user approves the sign-in that is waiting.
+ */
+export type Invitation = { url: string, code: string | null, };
 
 export type Left = { revision: number, status: ReleaseStatus,
 /**
@@ -694,7 +758,7 @@ detail: string | null,
  */
 line: number | null, };
 
-export type ProblemCode = "state" | "source" | "settings" | "kubeconfig" | "incomplete" | "needs-approval" | "needs-confirmation" | "unreachable" | "unauthorized" | "forbidden" | "not-found" | "helm-missing" | "chart" | "values" | "install" | "terraform" | "conflict" | "cancelled" | "invalid" | "internal";
+export type ProblemCode = "state" | "source" | "settings" | "kubeconfig" | "incomplete" | "needs-approval" | "needs-confirmation" | "unreachable" | "signed-out" | "unauthorized" | "forbidden" | "not-found" | "helm-missing" | "chart" | "values" | "install" | "terraform" | "conflict" | "cancelled" | "invalid" | "internal";
 
 export type Provider = "aks" | "gke" | "eks" | "other";
 
@@ -958,6 +1022,13 @@ export type ServerInfo = { version: string, };
 export type ServicePort = { namespace: string, service: string, port: number, name: string | null, };
 
 export type Sign = " " | "+" | "-" | "…";
+
+export type SignInOutcome = { "outcome": "done", identity: string, notes: Array<string>, } | { "outcome": "needs-code", device: string, };
+
+/**
+ * Whom the window signs in as.
+ */
+export type SignInTarget = { context: string, } | { cluster: string, choice: IdentityChoice, };
 
 /**
  * A folder or state file that the user added.
@@ -1286,8 +1357,19 @@ export type Commands = {
   remove_source: { request: { path: string }; response: null };
   set_remote: { request: { id: string; enabled: boolean }; response: null };
   check_sources: { request: Record<string, never>; response: null };
-  plan_connect: { request: { cluster: string; admin: boolean }; response: ConnectPlan };
-  connect: { request: { cluster: string; admin: boolean; makeCurrent: boolean; approved: Array<string> }; response: string };
+  plan_connect: { request: { cluster: string; admin: boolean; choice: IdentityChoice }; response: ConnectPlan };
+  connect: { request: { cluster: string; admin: boolean; makeCurrent: boolean; approved: Array<string>; choice: IdentityChoice }; response: string };
+  identities: { request: { cluster: string; choice: IdentityChoice }; response: IdentityProposal };
+  ask_cloud: { request: { cluster: string; choice: IdentityChoice }; response: null };
+  sign_in: { request: { target: SignInTarget; code: string | null }; response: SignInOutcome };
+  cancel_sign_in: { request: Record<string, never>; response: null };
+  invitation: { request: Record<string, never>; response: Invitation | null };
+  open_invitation: { request: Record<string, never>; response: null };
+  sign_out: { request: { context: string }; response: Array<string> };
+  check_connection: { request: { context: string; asksCloud: boolean }; response: Checkup };
+  apply_fix: { request: { context: string; fix: ConnectionFix; asksCloud: boolean }; response: string };
+  proxy: { request: { context: string }; response: string | null };
+  set_proxy: { request: { context: string; url: string | null }; response: null };
   contexts: { request: Record<string, never>; response: Contexts };
   recent_contexts: { request: Record<string, never>; response: Array<string> };
   use_context: { request: { name: string }; response: null };

@@ -49,6 +49,13 @@ export function pickKubeconfig() {
   return open({ title: "Choose a kubeconfig" });
 }
 
+export function pickKeyFile() {
+  return open({
+    title: "Choose a key file",
+    filters: [{ name: "Google credentials", extensions: ["json"] }],
+  });
+}
+
 export function pickSavePath(title: string, name: string) {
   return save({ title, defaultPath: name });
 }

@@ -10,6 +10,7 @@ import { ClusterTerraform } from "../terraform/TerraformTab";
 import type { FoundCluster } from "../wire";
 import { ClusterBadges } from "./ClusterBadges";
 import { Connect } from "./Connect";
+import { Incomplete } from "./Incomplete";
 
 const TABS = ["Cluster", "Terraform"] as const;
 
@@ -53,14 +54,7 @@ function Details({ cluster }: { cluster: FoundCluster }) {
           <p>This is the cluster as last seen, and it may have changed since. Its source says why.</p>
         </Notice>
       )}
-      {!cluster.stale && cluster.missing.length > 0 && (
-        <Notice tone="warning" title="This cluster cannot be connected yet">
-          <p>
-            State lacks its {new Intl.ListFormat("en").format(cluster.missing)}. Let terraform apply finish,
-            or add an output for it; this page follows the state.
-          </p>
-        </Notice>
-      )}
+      {!cluster.stale && cluster.missing.length > 0 && <Incomplete cluster={cluster} />}
       {cluster.missing.length === 0 && <Connect cluster={cluster} />}
       <StateOrigin cluster={cluster} />
     </PageBody>

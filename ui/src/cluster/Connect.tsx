@@ -7,22 +7,30 @@ import { ProblemNotice } from "../components/Notice";
 import { Card, Facts, Path, Section, Verbatim } from "../components/Page";
 import { Loading } from "../components/Placeholder";
 import { Checkbox } from "../components/Setting";
+import { IdentityPicker } from "../connection/IdentityPicker";
 import { connect } from "../context/operations";
-import type { ConnectPlan, FoundCluster } from "../wire";
+import type { ConnectPlan, FoundCluster, IdentityChoice } from "../wire";
 import styles from "./Cluster.module.css";
 
-export function Connect({ cluster }: { cluster: FoundCluster }) {
+type Props = { cluster: FoundCluster; initialChoice?: IdentityChoice };
+
+export function Connect({ cluster, initialChoice = {} }: Props) {
+  const [chosen, setChosen] = useState(initialChoice);
   const [makeCurrent, setMakeCurrent] = useState(false);
   const [admin, setAdmin] = useState(false);
+  const choice = admin ? {} : chosen;
   // The very text that was approved, so that approval lapses if state changes it.
   const [approvedText, setApprovedText] = useState("");
   const planning = useCall(
     "plan_connect",
-    { cluster: cluster.id, admin },
-    { placeholderData: keepPreviousData },
+    { cluster: cluster.id, admin, choice },
+    { placeholderData: keepPreviousData, gcTime: 0 },
   );
   const connecting = useMutation({ mutationFn: connect });
   const plan = planning.isError ? undefined : planning.data;
+  const roleFault = choice.role && planning.error?.code === "invalid" ? planning.error.message : undefined;
+  // While a role is being typed there is no plan, and the rows must stay.
+  const plugin = choice.role ? "fitout" : plan?.plugin;
   const asked = plan?.needsApproval ?? [];
   const approved = approvedText === JSON.stringify(asked);
 
@@ -31,7 +39,7 @@ export function Connect({ cluster }: { cluster: FoundCluster }) {
       {plan?.warnings.map((warning) => (
         <ProblemNotice key={warning.message} problem={warning} tone="warning" />
       ))}
-      {planning.error && (
+      {planning.error && !roleFault && (
         <ProblemNotice problem={planning.error}>
           <Button onClick={() => planning.refetch()}>Try again</Button>
         </ProblemNotice>
@@ -39,6 +47,9 @@ export function Connect({ cluster }: { cluster: FoundCluster }) {
       <Card>
         {planning.isPending && <Loading />}
         {plan && <PlanFacts plan={plan} />}
+        {plugin === "fitout" && (
+          <IdentityPicker cluster={cluster} choice={choice} onChange={setChosen} fault={roleFault} />
+        )}
         {asked.length > 0 && (
           <div>
             <div className={styles.approval}>
@@ -64,6 +75,14 @@ export function Connect({ cluster }: { cluster: FoundCluster }) {
           checked={makeCurrent}
           onChange={setMakeCurrent}
         />
+        {plugin && (
+          <Checkbox
+            label="Use the cloud's own plugin"
+            hint="For a kubeconfig to hand to others. They need aws, kubelogin or gke-gcloud-auth-plugin."
+            checked={plugin === "vendor"}
+            onChange={(vendor) => setChosen({ auth: vendor ? "vendor" : "fitout" })}
+          />
+        )}
         {cluster.hasAdmin && (
           <Checkbox
             label="Use admin credentials"
@@ -79,7 +98,9 @@ export function Connect({ cluster }: { cluster: FoundCluster }) {
             icon={Plug}
             disabled={!plan || planning.isPlaceholderData || (asked.length > 0 && !approved)}
             busy={connecting.isPending}
-            onClick={() => connecting.mutate({ cluster: cluster.id, admin, makeCurrent, approved: asked })}
+            onClick={() =>
+              connecting.mutate({ cluster: cluster.id, admin, makeCurrent, approved: asked, choice })
+            }
           >
             Connect
           </Button>

@@ -8,6 +8,9 @@ import { Notice } from "../components/Notice";
 import { Card, Facts, PageBody, Path, Section } from "../components/Page";
 import { Setting, Switch } from "../components/Setting";
 import { toastProblem } from "../components/Toasts";
+import { Checkup } from "../connection/Checkup";
+import { ProxySetting } from "../connection/Proxy";
+import { SignInSetting } from "../connection/SignIn";
 import { useInventory } from "../shell/inventory";
 import { navigate } from "../shell/route";
 import type { Context } from "../wire";
@@ -27,6 +30,7 @@ export function Connection({ context }: { context: Context }) {
           <p>Its name or its cluster's tags suggest so.</p>
         </Notice>
       )}
+      <Checkup context={context} />
       <Section title="Kubeconfig entry">
         <Card>
           <Facts
@@ -42,6 +46,8 @@ export function Connection({ context }: { context: Context }) {
         <Card>
           <Rename name={name} />
           <DefaultNamespace key={context.namespace} context={context} />
+          {context.hasIdentity && <SignInSetting context={name} />}
+          <ProxySetting context={name} />
           <Setting label="Production" hint="Changes to this cluster ask for its name to be typed.">
             {(id) => (
               <Switch id={id} checked={context.production} onChange={(on) => setProduction(name, on)} />

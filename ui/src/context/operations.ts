@@ -10,7 +10,7 @@ import type { Clutter, Contexts } from "../wire";
 const contexts = new QueryObserver<Contexts>(queryClient, { queryKey: ["contexts", {}], enabled: false });
 let withdrawOffer = () => {};
 
-async function edited(message: string) {
+export async function edited(message: string) {
   await Promise.all([refresh("contexts"), refresh("sources")]);
   withdrawOffer();
   const edit = queryClient.getQueryData<Contexts>(["contexts", {}])?.undo;

@@ -29,6 +29,8 @@ pub enum Event {
     Stack,
     #[serde(rename = "stack_runs")]
     StackRuns,
+    /// Where the user must go to approve a sign-in.
+    Invitation,
     Preferences,
     /// The window was hidden to keep its draft, or shown again. While hidden it must ask no cluster.
     Visibility {

@@ -4,7 +4,9 @@ mod charts;
 mod clusters;
 mod connect;
 mod contexts;
+mod doctor;
 mod event;
+mod identity;
 mod install;
 mod preferences;
 mod problem;
@@ -13,6 +15,7 @@ mod recent;
 mod releases;
 mod settings;
 mod shell;
+mod sign_in;
 mod sources;
 pub mod stack;
 mod stored;
@@ -27,15 +30,20 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use charts::{ChartQuery, FoundChart};
 pub use connect::{ConnectOptions, ConnectPlan};
 pub use contexts::{Clutter, Context, Contexts, EntryKind};
+pub use doctor::{Check, Checkup, Fix};
 pub use event::{Event, Notice, Place, Signal};
+pub use fitout_cloud::{Auth, Candidate, Choice, Proposal};
 pub use fitout_cluster::{Health, ObjectHealth, Prompts, Trouble};
 pub use fitout_helm::{
     Change, ChartRef, DefaultChange, DiffLine, DiffSection, Effect, Finding, Level, Listing, MASK, ObjectDrift,
     Release, ReleaseStatus, Remedy, Tool,
 };
+pub use fitout_identity::{Attendant, Identity, TokenRequest};
 use fitout_kubeconfig::Store;
 pub use fitout_platform::autostart::TRAY_FLAG;
+pub use fitout_platform::environment::adopt_login_shell;
 pub use fitout_platform::folders::moved_fitout_home;
+pub use fitout_platform::plugin::keep_up_to_date as keep_plugin_up_to_date;
 pub use fitout_platform::process::StopRequests;
 use fitout_platform::{folders, watch};
 pub use fitout_terraform::{ChangeKind, Provider};
@@ -46,6 +54,7 @@ pub use releases::{
     Comparison, Drift, Overview, Placed, Recovery, ReleaseDetail, ReleaseId, Repair, RepairRequest, RepairReview,
     Update,
 };
+pub use sign_in::Invitation;
 pub use sources::{ContextState, FoundCluster, Remote, Scan, Source, WatchEvent};
 pub use timed_return::ReturnOffer;
 
@@ -56,6 +65,8 @@ pub struct App {
     listener: Box<dyn Fn(Signal) + Send + Sync>,
     sources: Mutex<sources::Watched>,
     clusters: clusters::OpenClusters,
+    cloud_answers: identity::CloudAnswers,
+    signing_in: sign_in::SigningIn,
     in_view: Mutex<releases::InView>,
     charts: charts::OpenCharts,
     editor: values::Editor,
@@ -87,6 +98,8 @@ impl App {
             listener: Box::new(listener),
             sources: Mutex::default(),
             clusters: Default::default(),
+            cloud_answers: Default::default(),
+            signing_in: Default::default(),
             in_view: Mutex::default(),
             charts: Default::default(),
             editor: Default::default(),

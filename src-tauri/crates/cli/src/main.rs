@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use args::{Cli, Command};
 use clap::Parser;
-use commands::{check, clusters, contexts, install, releases, terraform};
+use commands::{check, clusters, contexts, doctor, install, releases, sign_in, terraform, token};
 use fitout_app::{App, Problem, ProblemCode, Prompts, Result};
 
 fn main() -> ExitCode {
@@ -21,6 +21,10 @@ fn main() -> ExitCode {
 }
 
 fn run(Cli { kubeconfig, command }: Cli) -> Result<ExitCode> {
+    if let Command::Token(request) = &command {
+        return token::print(request).map(|()| ExitCode::SUCCESS);
+    }
+    fitout_app::keep_plugin_up_to_date();
     let prompts = if io::stdin().is_terminal() { Prompts::OnTerminal } else { Prompts::Never };
     let app = &App::new(kubeconfig, prompts, drop)?;
     match command {
@@ -29,6 +33,12 @@ fn run(Cli { kubeconfig, command }: Cli) -> Result<ExitCode> {
         Command::Sources { action, format } => clusters::sources(app, action, format)?,
         Command::Kubeconfig(cluster) => clusters::kubeconfig(app, &cluster)?,
         Command::Connect { cluster, make_current } => clusters::connect(app, &cluster, make_current)?,
+        Command::Identities { cluster, format } => sign_in::identities(app, &cluster, format)?,
+        Command::Token(_) => unreachable!("it needs no app"),
+        Command::Login(args) => block_on(sign_in::login(app, &args))?,
+        Command::Logout(args) => block_on(sign_in::logout(app, &args))?,
+        Command::Doctor(args) => return block_on(doctor::run(app, &args)),
+        Command::Proxy(args) => doctor::proxy(app, &args)?,
         Command::Contexts { action: None, format } => return Ok(contexts::list(app, format)),
         Command::Contexts { action: Some(action), .. } => contexts::edit(app, action)?,
         Command::Use { name } => contexts::switch(app, &name)?,

@@ -5,7 +5,7 @@ use fitout_platform::process::shell_word;
 use serde_json::Value;
 
 pub fn needed(block: &Block) -> Vec<String> {
-    let mut needed: Vec<_> = block.files().map(|path| format!("Read the file {path}")).collect();
+    let mut needed: Vec<_> = block.files().map(reading).collect();
     needed.extend(block.get("exec").map(|exec| format!("Run {}", command_line(exec))));
     if let Some(provider) = block.get("auth-provider") {
         let settings =
@@ -17,6 +17,10 @@ pub fn needed(block: &Block) -> Vec<String> {
         ));
     }
     needed
+}
+
+pub fn reading(file: &str) -> String {
+    format!("Read the file {file}")
 }
 
 /// The environment is shown too, since it can change what a command does.

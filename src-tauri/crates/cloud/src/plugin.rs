@@ -1,6 +1,8 @@
-//! A cloud's credential plugin, as a kubeconfig names it.
+//! Credential plugins as a kubeconfig names them: a vendor's, and Fitout's own.
 
+use fitout_identity::TokenRequest;
 use fitout_kubeconfig::Block;
+use fitout_platform::{folders, plugin};
 use serde_json::{Value, json};
 
 use crate::Error;
@@ -43,4 +45,24 @@ impl Plugin {
         }
         Block::from(&json!({"exec": exec}))
     }
+}
+
+/// The kubeconfig user that runs `fitout token`.
+pub fn own_plugin(request: &TokenRequest) -> Result<Block, Error> {
+    let words = request.words();
+    if TokenRequest::parse(words.iter().map(String::as_str)).as_ref() != Some(request) {
+        return Err(Error::Malformed("identity"));
+    }
+    let mut exec = json!({
+        "apiVersion": "client.authentication.k8s.io/v1",
+        "command": plugin::path().map_err(Error::NoFolder)?.to_string_lossy(),
+        "args": ([vec!["token".into()], words].concat()),
+        "installHint": "This context signs in through Fitout. `fitout doctor --fix` puts its plugin back.",
+        "interactiveMode": "IfAvailable",
+    });
+    // kubectl must find the tokens that this Fitout keeps.
+    if let Some(home) = folders::moved_fitout_home() {
+        exec["env"] = json!([{"name": "FITOUT_HOME", "value": home.to_string_lossy()}]);
+    }
+    Ok(Block::from(&json!({"exec": exec})))
 }

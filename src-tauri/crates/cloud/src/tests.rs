@@ -1,8 +1,14 @@
 use fitout_kubeconfig::Block;
-use fitout_terraform::{AwsSignIn, Cluster, EntraSignIn, SignIn};
+use fitout_terraform::{AwsSignIn, Cluster, EntraSignIn, Facts, Provider, SignIn};
 use serde_json::{Value, json};
 
-use crate::{Error, access};
+use crate::{Access, Auth, Choice, Error, Knowledge, Setup};
+
+const CALLER: &str = "arn:aws:sts::111:assumed-role/Dev/session";
+
+fn access(cluster: &Cluster, as_admin: bool) -> Result<Access, Error> {
+    crate::access(cluster, as_admin, &Setup::default(), &Choice { auth: Some(Auth::Vendor), ..Choice::default() })
+}
 
 fn cluster(sign_in: SignIn) -> Cluster {
     let mut cluster = Cluster::default();
@@ -69,4 +75,51 @@ fn a_missing_ca_or_plain_http_is_refused_rather_than_worked_around() {
     assert!(matches!(access(&cluster, false), Err(Error::Unencrypted(_))));
     cluster.endpoint.0.remove("certificate-authority-data");
     assert!(matches!(access(&cluster, false), Err(Error::Incomplete { .. })));
+}
+
+#[test]
+fn legacy_entra_stays_with_kubelogin() {
+    let entra = EntraSignIn { server_id: Some("own".into()), client_id: Some("app".into()), ..EntraSignIn::default() };
+    let access = crate::access(&cluster(SignIn::Entra(entra)), false, &Setup::default(), &Choice::default()).unwrap();
+    assert_eq!(access.connection.user.expose()["exec"]["args"][3], "--legacy");
+}
+
+#[test]
+fn a_sovereign_cloud_is_told_from_the_host() {
+    let mut cluster = cluster(SignIn::Entra(EntraSignIn::default()));
+    cluster.endpoint.set("server", "https://dock.hcp.chinanorth3.cx.prod.service.azk8s.cn:443");
+    let choice = Choice { identity: Some("device-code".into()), ..Choice::default() };
+    let words = crate::propose(&cluster, &Setup::default(), &choice).unwrap().chosen.request.words();
+    assert_eq!(words.join(" "), "aks --login device-code --environment china");
+}
+
+fn refusal(mode: &str, kind: &str, attributes: Value) -> crate::Advice {
+    let resource = |kind, attributes| json!({"mode": "managed", "type": kind, "name": "this", "instances": [{"attributes": attributes}]});
+    let own = resource("aws_eks_cluster", json!({"access_config": [{"authentication_mode": mode}]}));
+    let facts =
+        Facts::parse(&json!({"version": 4, "resources": [own, resource(kind, attributes)]}).to_string()).unwrap();
+    let mut cluster = Cluster::default();
+    (cluster.name, cluster.address, cluster.provider) =
+        ("${dock}".into(), "aws_eks_cluster.this".into(), Provider::Eks);
+    Knowledge { cluster: &cluster, facts: Some(&facts), live: None }.not_admitted(CALLER)
+}
+
+#[test]
+fn a_caller_is_matched_to_an_access_entry_whatever_its_path() {
+    let entry = |arn| refusal("API", "aws_eks_access_entry", json!({"cluster_name": "${dock}", "principal_arn": arn}));
+    assert!(entry("arn:aws:iam::111:role/aws-reserved/sso/Dev").message.contains("though it has an access entry"));
+    let missing = entry("arn:aws:iam::222:role/Dev");
+    assert!(missing.message.contains("arn:aws:iam::111:role/Dev has no access entry"));
+    assert!(missing.terraform.unwrap().contains(r#"cluster_name  = "$${dock}""#));
+}
+
+#[test]
+fn aws_auth_is_read_where_the_cluster_uses_it() {
+    let map =
+        |arn: &str| json!({"metadata": [{"name": "aws-auth"}], "data": {"mapRoles": format!("- rolearn: {arn}")}});
+    let mapped = |arn| refusal("CONFIG_MAP", "kubernetes_config_map_v1_data", map(arn));
+    assert!(mapped("arn:aws:iam::111:role/team/Dev").message.contains("with a path"));
+    let missing = mapped("arn:aws:iam::111:role/Ops");
+    assert!(missing.message.ends_with("is not in aws-auth. It admits role/Ops."));
+    assert!(missing.terraform.unwrap().contains(r#"rolearn  = "arn:aws:iam::111:role/Dev""#));
 }

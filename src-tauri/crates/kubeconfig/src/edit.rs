@@ -86,7 +86,11 @@ impl Kubeconfig {
 
     /// The name that a new context would get.
     pub fn free_name(&self, wanted: &str) -> String {
-        claim(&mut self.taken_names(Section::Context), wanted)
+        self.free_name_in(Section::Context, wanted)
+    }
+
+    pub(crate) fn free_name_in(&self, section: Section, wanted: &str) -> String {
+        claim(&mut self.taken_names(section), wanted)
     }
 
     /// Each context gets a cluster and a user of its own, so that equal names never cross wires.

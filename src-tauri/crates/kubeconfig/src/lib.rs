@@ -12,6 +12,7 @@ mod history;
 mod lock;
 mod merged;
 mod origin;
+mod repair;
 mod section;
 mod store;
 #[cfg(test)]

@@ -7,7 +7,8 @@ use crate::{Block, Connection, Error, Kubeconfig, Section, fingerprint};
 
 const EXTENSION: &str = "fitout";
 /// What Terraform decides about a cluster. The rest, such as a proxy, is the user's.
-const KEYS_FROM_STATE: [&str; 4] = ["server", "certificate-authority", "certificate-authority-data", "tls-server-name"];
+pub(crate) const KEYS_FROM_STATE: [&str; 4] =
+    ["server", "certificate-authority", "certificate-authority-data", "tls-server-name"];
 
 /// Where in Terraform a context came from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -70,14 +71,17 @@ impl Origin {
 impl Kubeconfig {
     /// Whether state now says something else than when Fitout last wrote this context.
     pub fn is_outdated(&self, name: &str, connection: &Connection) -> bool {
-        let mark = self
-            .entries(Section::Context)
-            .find(|context| context.name == name)
-            .and_then(|context| Mark::of(context.body));
-        mark.is_some_and(|Mark { cluster, user, .. }| {
-            cluster != Written::new(&cluster.name, &connection.cluster)
-                || user != Written::new(&user.name, &connection.user)
-        })
+        self.has_moved(name, &connection.cluster)
+            || self.mark(name).is_some_and(|Mark { user, .. }| user != Written::new(&user.name, &connection.user))
+    }
+
+    /// Like [`Self::is_outdated`], for its server and CA alone.
+    pub fn has_moved(&self, name: &str, endpoint: &Block) -> bool {
+        self.mark(name).is_some_and(|Mark { cluster, .. }| cluster != Written::new(&cluster.name, endpoint))
+    }
+
+    fn mark(&self, name: &str) -> Option<Mark> {
+        Mark::of(self.entries(Section::Context).find(|context| context.name == name)?.body)
     }
 
     /// Adds a context under `name` or the next free one, and returns the name.

@@ -12,6 +12,7 @@ use ts_rs::TS;
 
 use self::production::says_production;
 pub use self::tidy::{Clutter, EntryKind};
+use crate::identity::pinned_by;
 use crate::sources::Links;
 use crate::{App, Problem, ProblemCode, Result, ReturnOffer, Scan};
 
@@ -43,6 +44,8 @@ pub struct Context {
     pub file: String,
     /// How it signs in: "Client certificate", "Token", "Runs aws".
     pub sign_in: String,
+    /// Whether Fitout's plugin signs it in, so that Fitout can sign it in and out.
+    pub has_identity: bool,
     pub production: bool,
     /// Not marked, but its name or its cluster's tags suggest production.
     pub looks_like_production: bool,
@@ -79,13 +82,16 @@ impl App {
                 found.and_then(|found| found.cluster.environment.as_deref()),
                 found.and_then(|found| found.workspace),
             ];
+            let pinned = pinned_by(&context);
             Context {
                 name: context.name.into(),
                 current: config.current() == Some(context.name),
                 server: context.server().map(Into::into),
                 namespace: context.namespace().map(Into::into),
                 file: context.file.to_string_lossy().into(),
-                sign_in: context.sign_in(),
+                has_identity: pinned.is_some(),
+                sign_in: pinned
+                    .map_or_else(|| context.sign_in(), |request| format!("Fitout, with {}", request.identity())),
                 production,
                 looks_like_production: !production && hints.into_iter().flatten().any(says_production),
                 cluster: found.map(|found| found.id()),

@@ -37,6 +37,7 @@ pub enum ProblemCode {
     NeedsApproval,
     NeedsConfirmation,
     Unreachable,
+    SignedOut,
     Unauthorized,
     Forbidden,
     NotFound,

@@ -70,7 +70,7 @@ impl App {
         let (app, target, progress) = (self.clone(), target.clone(), progress.clone());
         off_runtime(move || {
             let reading = app.read_stack(&target)?;
-            let asked = reading.needs_approval(target.admin);
+            let asked = reading.needs_approval(&app, target.admin);
             let site = (!reading.is_terraform_running()).then(|| app.site(reading, &target)).transpose();
             if site.as_ref().is_err_and(|problem| problem.code == ProblemCode::NeedsApproval) {
                 progress.update(|run| run.needs_approval = asked);

@@ -12,7 +12,6 @@ use fitout_values::{Dialect, Scope};
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::connect::approved_access;
 use crate::sources::Links;
 use crate::{App, ConnectOptions, Problem, ProblemCode, Result, Scan};
 
@@ -64,8 +63,9 @@ impl Site {
 }
 
 impl Reading {
-    pub fn needs_approval(&self, admin: bool) -> Vec<String> {
-        self.scan.needs_approval(self.wanted.as_deref(), admin).unwrap_or_default()
+    pub fn needs_approval(&self, app: &App, admin: bool) -> Vec<String> {
+        let options = ConnectOptions { admin, ..ConnectOptions::default() };
+        app.needs_approval(&self.scan, self.wanted.as_deref(), &options).unwrap_or_default()
     }
 
     pub fn is_terraform_running(&self) -> bool {
@@ -107,7 +107,7 @@ impl App {
                 let found = found.map_or_else(|| scan.pick(None), Ok)?;
                 let options =
                     ConnectOptions { admin: target.admin, approved: target.approved.clone(), ..Default::default() };
-                (found.cluster.name.clone(), approved_access(found, &options)?.connection)
+                (found.cluster.name.clone(), self.approved_access(&scan, found, &options)?.connection)
             }
         };
 

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
+use super::sign_in::IdentityChoice;
+
 #[derive(Args)]
 pub struct Places {
     /// Folders, files, or addresses such as s3://BUCKET/KEY [default: the watched sources]
@@ -29,7 +31,7 @@ pub enum SourceAction {
 }
 
 #[derive(Args)]
-pub struct ClusterInState {
+pub struct WhichCluster {
     /// A Terraform folder, a state file, saved `terraform output -json`, or an address
     pub path: PathBuf,
     /// Also read the remote state of the root modules below the folder
@@ -38,6 +40,17 @@ pub struct ClusterInState {
     /// Its name or Terraform address, where there are several
     #[arg(long, value_name = "NAME")]
     pub cluster: Option<String>,
+}
+
+#[derive(Args)]
+pub struct ClusterInState {
+    #[command(flatten)]
+    pub which: WhichCluster,
+    #[command(flatten)]
+    pub choice: IdentityChoice,
+    /// Ask the cluster's cloud for what state lacks, or has out of date
+    #[arg(long)]
+    pub ask_cloud: bool,
     /// Use the admin credentials in state
     #[arg(long)]
     pub admin: bool,

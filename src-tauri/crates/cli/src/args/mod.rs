@@ -4,6 +4,7 @@ pub mod clusters;
 pub mod contexts;
 pub mod install;
 pub mod releases;
+pub mod sign_in;
 pub mod stack;
 pub mod terraform;
 pub mod values;
@@ -12,11 +13,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
+use fitout_app::TokenRequest;
 
-use self::clusters::{ClusterInState, Places, SourceAction};
+use self::clusters::{ClusterInState, Places, SourceAction, WhichCluster};
 use self::contexts::ContextAction;
 use self::install::{InstallArgs, SearchArgs};
 use self::releases::{ListArgs, ReleaseAction};
+use self::sign_in::{DoctorArgs, LoginArgs, LogoutArgs, ProxyArgs};
 use self::terraform::{Module, TerraformAction};
 use self::values::ValuesArgs;
 
@@ -71,6 +74,25 @@ pub enum Command {
         #[arg(long = "use")]
         make_current: bool,
     },
+    /// List the identities that a cluster in state could sign in with, the likeliest first
+    Identities {
+        #[command(flatten)]
+        cluster: WhichCluster,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Sign in to the cloud behind a context
+    Login(LoginArgs),
+    /// Sign out, and drop cached tokens
+    #[command(args_conflicts_with_subcommands = true)]
+    Logout(LogoutArgs),
+    /// Print a token for kubectl, as its credential plugin
+    #[command(subcommand)]
+    Token(TokenRequest),
+    /// Find out why a cluster does not answer, or refuses
+    Doctor(DoctorArgs),
+    /// Show or set the proxy through which Fitout, kubectl and Helm reach a cluster
+    Proxy(ProxyArgs),
     /// List or edit your contexts
     Contexts {
         #[command(subcommand)]
@@ -131,6 +153,8 @@ impl Command {
             } => format.json,
             Self::Clusters { format, .. }
             | Self::Watch { format, .. }
+            | Self::Identities { format, .. }
+            | Self::Doctor(DoctorArgs { format, .. })
             | Self::Check { format, .. }
             | Self::Sources { format, .. }
             | Self::Contexts { format, .. }

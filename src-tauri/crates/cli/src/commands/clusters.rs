@@ -111,7 +111,7 @@ pub fn sources(app: &App, action: Option<SourceAction>, format: Format) -> Resul
 
 pub fn kubeconfig(app: &App, wanted: &ClusterInState) -> Result<()> {
     let text = with_approval(app, wanted, false, |scan, options| {
-        app.standalone_kubeconfig(scan, wanted.cluster.as_deref(), options)
+        app.standalone_kubeconfig(scan, wanted.which.cluster.as_deref(), options)
     })?;
     output::result(&text);
     Ok(())
@@ -119,8 +119,8 @@ pub fn kubeconfig(app: &App, wanted: &ClusterInState) -> Result<()> {
 
 pub fn connect(app: &App, wanted: &ClusterInState, make_current: bool) -> Result<()> {
     let (plan, name) = with_approval(app, wanted, make_current, |scan, options| {
-        let cluster = wanted.cluster.as_deref();
-        Ok((app.plan_connect(scan, cluster, wanted.admin)?, app.connect(scan, cluster, options)?))
+        let cluster = wanted.which.cluster.as_deref();
+        Ok((app.plan_connect(scan, cluster, options)?, app.connect(scan, cluster, options)?))
     })?;
     let done = if plan.refreshes { format!("{name} is up to date in") } else { format!("Added {name} to") };
     output::result(&format!(
@@ -128,6 +128,9 @@ pub fn connect(app: &App, wanted: &ClusterInState, make_current: bool) -> Result
         plan.file,
         if make_current { " It is now the current context." } else { "" }
     ));
+    if plan.plugin.is_some() {
+        output::progress(&format!("It signs in {}", plan.sign_in.replacen("With", "with", 1)));
+    }
     plan.warnings.iter().for_each(|warning| output::progress(&output::describe("warning", warning)));
     Ok(())
 }
@@ -139,18 +142,20 @@ fn with_approval<T>(
     make_current: bool,
     action: impl Fn(&Scan, &ConnectOptions) -> Result<T>,
 ) -> Result<T> {
-    let scan = app.scan(std::slice::from_ref(&wanted.path), wanted.remote)?;
-    let options = ConnectOptions { admin: wanted.admin, make_current, approved: Vec::new() };
+    let scan = app.scan(std::slice::from_ref(&wanted.which.path), wanted.which.remote)?;
+    let options =
+        ConnectOptions { admin: wanted.admin, make_current, approved: Vec::new(), choice: (&wanted.choice).into() };
+    let cluster = wanted.which.cluster.as_deref();
+    if wanted.ask_cloud {
+        crate::block_on(app.ask_cloud(&scan, cluster, &options.choice))?;
+    }
     match action(&scan, &options) {
         Err(problem) if problem.code == ProblemCode::NeedsApproval && (wanted.approve || prompt::is_possible()) => {
             output::progress(&problem.message.replace('\n', "\n  "));
             if !wanted.approve && !prompt::agrees("Do you trust this state, and allow that?") {
                 return Err(fitout_app::Problem::new(ProblemCode::Cancelled, "Not approved, so nothing was done."));
             }
-            action(
-                &scan,
-                &ConnectOptions { approved: scan.needs_approval(wanted.cluster.as_deref(), wanted.admin)?, ..options },
-            )
+            action(&scan, &ConnectOptions { approved: app.needs_approval(&scan, cluster, &options)?, ..options })
         }
         result => result,
     }

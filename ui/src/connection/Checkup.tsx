@@ -1,0 +1,113 @@
+import { type ReactNode, useState } from "react";
+import { useCall } from "../backend/queries";
+import { Button, CopyButton } from "../components/Button";
+import { ProblemDetail, ProblemNotice } from "../components/Notice";
+import { Card, Section, Verbatim } from "../components/Page";
+import { StatusIcon } from "../components/Status";
+import type { CheckStep, ConnectionCheck, Context } from "../wire";
+import styles from "./Connection.module.css";
+import { FixButton } from "./FixButton";
+import { recheck } from "./recheck";
+
+const STEPS: Record<CheckStep, string> = {
+  credentials: "Credentials",
+  dns: "DNS",
+  route: "Route",
+  tls: "TLS",
+  authentication: "Authentication",
+  identity: "Identity",
+  permissions: "Permissions",
+  nodes: "Nodes",
+  cloud: "Cloud",
+};
+
+export function Checkup({ context }: { context: Context }) {
+  const [asksCloud, setAsksCloud] = useState(false);
+  const { data, error, isFetching } = useCall(
+    "check_connection",
+    { context: context.name, asksCloud },
+    { gcTime: 0 },
+  );
+  const again = (
+    <Button busy={isFetching} onClick={() => recheck(context.name)}>
+      Check again
+    </Button>
+  );
+  const steps = (Object.keys(STEPS) as CheckStep[]).filter((step) => asksCloud || step !== "cloud");
+  const failed = data?.checks.find((check) => !check.ok);
+  const askCloud = () => setAsksCloud(true);
+  const offersCloud =
+    data?.canAskCloud && !asksCloud && !failed?.fixes.some(({ fix }) => fix === "ask-cloud");
+  return (
+    <Section
+      title="Connection check"
+      aside={
+        offersCloud && (
+          <Button variant="quiet" onClick={askCloud}>
+            Ask the cloud
+          </Button>
+        )
+      }
+    >
+      {error ? (
+        <ProblemNotice problem={error}>{again}</ProblemNotice>
+      ) : (
+        <Card>
+          <ol className={styles.steps} aria-label="Connection check" aria-busy={isFetching}>
+            {steps.map((step) => {
+              const check = data?.checks.find((each) => each.check === step);
+              return (
+                <Step key={step} name={STEPS[step]} check={check} running={!data}>
+                  {check?.fixes.map((fix, index) => (
+                    <FixButton
+                      key={JSON.stringify(fix)}
+                      {...{ context, fix, asksCloud, askCloud }}
+                      primary={check === failed && index === 0}
+                    />
+                  ))}
+                  {check === failed && again}
+                </Step>
+              );
+            })}
+          </ol>
+        </Card>
+      )}
+    </Section>
+  );
+}
+
+type StepProps = { name: string; check?: ConnectionCheck; running: boolean; children: ReactNode };
+
+function Step({ name, check, running, children }: StepProps) {
+  const state = check ? (check.ok ? "passed" : "failed") : "waiting";
+  const tone = check ? (check.ok ? "good" : "bad") : running ? "busy" : "neutral";
+  return (
+    <li className={styles.step} data-state={state}>
+      <span className={styles.name}>
+        <StatusIcon tone={tone} label={check && (check.ok ? "Passed" : "Failed")} />
+        {name}
+      </span>
+      {!check ? (
+        <span>{running ? "Checking…" : "Not reached"}</span>
+      ) : check.ok ? (
+        <span className={styles.message}>{check.message}</span>
+      ) : (
+        <div className={styles.finding} role="alert">
+          <div>
+            <p className={styles.message}>{check.message}</p>
+            {/* A sign-in's hint is the command for what its button does. */}
+            {check.fixes[0]?.fix !== "sign-in" && <p className="muted">{check.hint}</p>}
+            <ProblemDetail problem={{ ...check, code: "unreachable", line: null }} />
+          </div>
+          <div className={styles.fixes}>{children}</div>
+          {check.terraform && (
+            <div className={styles.snippet}>
+              <Verbatim>{check.terraform}</Verbatim>
+              <CopyButton text={check.terraform} label="Copy the Terraform" />
+            </div>
+          )}
+        </div>
+      )}
+    </li>
+  );
+}
