@@ -128,7 +128,9 @@ journey(
     await fails(broken, /did not become ready/, /Revision 1 is recorded as failed/);
     await eventually(async () => /ImagePull/.test(await ok(world.fitout("release", "status", "web"))));
 
-    await ok(install(world, "web", world.chart, ""));
+    const { code, stderr } = await install(world, "web", world.chart, "");
+    assert.equal(code, 0, stderr);
+    assert.doesNotMatch(stderr, /stalled/, "the pod that it replaces is no stall");
   },
 );
 

@@ -11,9 +11,11 @@ use super::job::{Operation, Plan};
 use crate::App;
 
 const POLL: Duration = Duration::from_millis(700);
-/// Pods often fail once as they start, and what an earlier try left behind fails until Helm replaces it.
+/// Pods often fail once as they start.
 const FAILING_FOR: Duration = Duration::from_secs(2);
 const WAITING_FOR: Duration = Duration::from_secs(5);
+/// What was failing before Helm began may be just what it is about to replace.
+const INHERITED_FOR: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Stall {
@@ -41,7 +43,8 @@ pub(super) struct Watch<'a> {
 
 struct Seen {
     object: ObjectHealth,
-    troubled_since: Option<Instant>,
+    /// When its trouble will have lasted long enough to be named.
+    stalls_at: Option<Instant>,
 }
 
 impl<'a> Watch<'a> {
@@ -53,7 +56,8 @@ impl<'a> Watch<'a> {
         loop {
             self.look(false).await;
             let stalls = self.report(|seen| seen.is_stalled());
-            if let Some(stall) = stalls.iter().find(|stall| stall.failing && !self.has_notified) {
+            let is_news = !self.has_notified && self.plan.operation != Operation::Test;
+            if let Some(stall) = stalls.iter().find(|stall| stall.failing && is_news) {
                 self.has_notified = true;
                 let title = format!("{} is not getting ready", self.plan.target.name);
                 self.app.notify(title, format!("{} on {}", stall.object, self.plan.target.context));
@@ -86,18 +90,14 @@ impl<'a> Watch<'a> {
             match slot {
                 Some(seen) if is_spent_hook && seen.object.health == Health::Progressing => seen.ran(),
                 Some(_) if is_spent_hook => {}
-                _ => {
-                    let is_troubled = object.trouble.is_some() && object.health != Health::Unknown;
-                    let since = slot.as_ref().and_then(|seen| seen.troubled_since).unwrap_or_else(Instant::now);
-                    *slot = Some(Seen { object, troubled_since: is_troubled.then_some(since) });
-                }
+                _ => *slot = Some(Seen::after(slot.as_ref(), object)),
             }
         }
     }
 
     fn report(&self, counts: impl Fn(&Seen) -> bool) -> Vec<Stall> {
         let seen = || self.seen.iter().flatten();
-        let troubled = seen().filter(|seen| seen.troubled_since.is_some() && counts(seen));
+        let troubled = seen().filter(|seen| seen.stalls_at.is_some() && counts(seen));
         let mut stalls: Vec<_> = troubled.filter_map(Seen::stall).collect();
         stalls.retain(|_| self.plan.operation != Operation::Uninstall);
         stalls.sort_by_key(|stall| !stall.failing);
@@ -108,13 +108,25 @@ impl<'a> Watch<'a> {
 }
 
 impl Seen {
+    fn after(previous: Option<&Self>, object: ObjectHealth) -> Self {
+        let stalls_at = object.trouble.as_ref().filter(|_| object.health != Health::Unknown).map(|trouble| {
+            let patience = match object.health {
+                _ if previous.is_none() => INHERITED_FOR,
+                Health::Failing => FAILING_FOR,
+                _ => WAITING_FOR,
+            };
+            let is_same = |seen: &&Self| seen.object.trouble.as_ref().is_some_and(|old| old.pod == trouble.pod);
+            previous.filter(is_same).and_then(|seen| seen.stalls_at).unwrap_or_else(|| Instant::now() + patience)
+        });
+        Self { object, stalls_at }
+    }
+
     fn only_had_to_exist(&self) -> bool {
         self.object.health == Health::Ready && self.object.summary.is_empty()
     }
 
     fn is_stalled(&self) -> bool {
-        let patience = if self.object.health == Health::Failing { FAILING_FOR } else { WAITING_FOR };
-        self.troubled_since.is_some_and(|since| since.elapsed() >= patience)
+        self.stalls_at.is_some_and(|at| at <= Instant::now())
     }
 
     /// It ended between two looks, so how is not known.
@@ -122,7 +134,7 @@ impl Seen {
         let summary = "Ran, and was removed".into();
         self.object =
             ObjectHealth { health: Health::Unknown, summary, trouble: None, pods: Vec::new(), ..self.object.clone() };
-        self.troubled_since = None;
+        self.stalls_at = None;
     }
 
     fn stall(&self) -> Option<Stall> {

@@ -25,13 +25,16 @@ pub(crate) enum Location {
 
 impl Location {
     pub fn of(reference: &ChartRef) -> Result<Self, Error> {
-        Self::among(reference, &crate::repositories()?)
+        Self::among(reference, crate::repositories)
     }
 
-    fn among(ChartRef { chart, repo, version }: &ChartRef, listed: &[Repository]) -> Result<Self, Error> {
+    fn among(
+        ChartRef { chart, repo, version }: &ChartRef,
+        listed: impl Fn() -> Result<Vec<Repository>, Error>,
+    ) -> Result<Self, Error> {
         [Some(chart), repo.as_ref()].into_iter().flatten().try_for_each(|address| refuse_password(address))?;
         let in_repository = |repo: &str, chart: &str| {
-            let repository = retired::successor(repo, Repository::among(repo, listed));
+            let repository = retired::successor(repo, Repository::among(repo, &listed()?));
             let repository = repository.ok_or_else(|| Error::NoSuchRepository(repo.into()))?;
             Ok(Self::Repository { repository, chart: chart.into() })
         };
@@ -97,7 +100,7 @@ mod tests {
     fn source(chart: &str, repo: Option<&str>, listed: &[(&str, &str)]) -> Result<[String; 3], Error> {
         let listed: Vec<_> = listed.iter().map(|(name, url)| Repository::new(name, url)).collect();
         let reference = ChartRef { chart: chart.into(), repo: repo.map(Into::into), version: None };
-        let ChartRef { chart, repo, version } = Location::among(&reference, &listed)?.source("1.2.3");
+        let ChartRef { chart, repo, version } = Location::among(&reference, || Ok(listed.clone()))?.source("1.2.3");
         Ok([chart, repo.unwrap_or_default(), version.unwrap_or_default()])
     }
 

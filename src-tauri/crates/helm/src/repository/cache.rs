@@ -1,13 +1,16 @@
 //! The index that Helm last downloaded, and Fitout's summary of it, which is a hundredth of the size.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
 
 use fitout_platform::files::{self, Replacement};
 use fitout_platform::folders;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use tokio::sync::Mutex;
 
 use super::index::read_index;
 use super::{ListedChart, Repository};
@@ -15,6 +18,7 @@ use crate::{Error, FailureKind, Helm};
 
 /// An index this young is not downloaded again unasked.
 pub const RECENT: Duration = Duration::from_secs(15 * 60);
+const RETRY_AFTER: Duration = Duration::from_secs(60);
 const SUMMARY_VERSION: u32 = 1;
 /// The name of a repository that is not the user's, in a list of its own.
 const UNLISTED: &str = "unlisted";
@@ -24,6 +28,11 @@ pub enum Freshness {
     Now,
     Recent,
 }
+
+/// Those who want one index take turns, so that fifty releases of a repository make one download. A turn holds when
+/// the repository was last out of reach.
+#[derive(Default)]
+pub(crate) struct Downloads(Mutex<HashMap<String, Arc<Mutex<Option<Instant>>>>>);
 
 #[derive(Serialize, Deserialize)]
 struct Summary {
@@ -86,12 +95,18 @@ fn summarised(index: &Path, summary: &Path) -> Result<Option<Vec<ListedChart>>, 
 impl Helm {
     /// Downloads the index, unless the cached one is fresh enough. Offline, that one serves however old it is.
     pub async fn update(&self, repository: &Repository, wanted: Freshness) -> Result<(), Error> {
+        let turn = self.downloads.0.lock().await.entry(repository.label().into()).or_default().clone();
+        let mut last_failure = turn.lock().await;
         let age = repository.age();
-        if wanted == Freshness::Recent && age.is_some_and(|age| age < RECENT) {
+        let will_do = age.is_some_and(|age| age < RECENT) || last_failure.is_some_and(|at| at.elapsed() < RETRY_AFTER);
+        if wanted == Freshness::Recent && will_do {
             return Ok(());
         }
         match self.download(repository).await {
-            Err(Error::Failed(failure)) if age.is_some() && failure.kind != FailureKind::Login => Ok(()),
+            Err(Error::Failed(failure)) if age.is_some() && failure.kind != FailureKind::Login => {
+                *last_failure = Some(Instant::now());
+                Ok(())
+            }
             outcome => outcome,
         }
     }

@@ -10,6 +10,7 @@ mod versions;
 
 use std::path::Path;
 
+pub(crate) use cache::Downloads;
 pub use cache::{Freshness, RECENT};
 use fitout_platform::{files, folders};
 pub use index::ListedChart;

@@ -24,10 +24,12 @@ use serde_json::Value;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
 
+use crate::repository::Downloads;
 use crate::{Error, Secrets};
 
 pub struct Helm {
     program: PathBuf,
+    pub(crate) downloads: Downloads,
 }
 
 impl Helm {
@@ -35,7 +37,7 @@ impl Helm {
     pub async fn locate() -> Result<Self, Error> {
         let named = env::var_os("FITOUT_HELM").filter(|path| !path.is_empty()).map(PathBuf::from);
         let program = named.or_else(|| process::find_beside("fitout-helm")).or_else(|| process::find_on_path("helm"));
-        let helm = Self { program: program.ok_or(Error::HelmMissing)? };
+        let helm = Self { program: program.ok_or(Error::HelmMissing)?, downloads: Downloads::default() };
         // Helm 2 prints its version and then fails, for want of its server.
         let output = helm.command().args(["version", "--short"]).kill_on_drop(true).output().await;
         let stdout = output.map_err(|cause| helm.cannot_run(cause))?.stdout;
