@@ -64,9 +64,7 @@ releases:
   await world.apply();
 
   const applying = inWorkspace(world, ["apply", "--yes"]);
-  await eventually(() =>
-    assert.match(applying.stderr, /guard.test.invalid does not answer: error trying to reach/),
-  );
+  await eventually(() => assert.match(applying.stderr, /guard.test.invalid does not answer/));
   assert.deepEqual(await revisions(world), { guard: "1 deployed" });
   server.listen(18443);
   assert.match(await ok(applying.ended), /2 installed/);
@@ -94,7 +92,7 @@ journey(
         capacity: { storage: "1Mi" },
         accessModes: ["ReadWriteOnce"],
         persistentVolumeReclaimPolicy: "Delete",
-        hostPath: { path: join(world.root, name) },
+        hostPath: { path: `/tmp/fitout-absent-${name}` },
       };
       await create(object("v1", "PersistentVolume", { name }, { spec }));
     }
@@ -102,7 +100,7 @@ journey(
       "templates/balancer.yaml": balancer("front", { finalizers: ["test.invalid/cloud"] }),
       "templates/claims.yaml": [claim("data", "data"), claim("scratch", "scratch")].join("\n---\n"),
     };
-    await writeStack(world, { operator, stack: STACK });
+    await writeStack(world, { operator, stack: `${STACK}timeout: 40s\n` });
     await world.apply();
     const applying = inWorkspace(world, ["apply", "--yes"]);
     // This plays the cloud's controller.

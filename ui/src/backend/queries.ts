@@ -70,6 +70,7 @@ export function invalidate(event: Exclude<Event, { type: "show" | "visibility" }
     if (event.type === "sources") {
       for (const command of FROM_STATE) refresh(command);
     }
+    if (event.type === "sources") refresh("export_stack");
     if (event.type === "runs") refresh("run_log");
     if (event.type === "stack") refresh("export_stack");
     return;

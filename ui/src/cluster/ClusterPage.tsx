@@ -6,13 +6,15 @@ import { describeCluster } from "../lib/text";
 import { routeTo, useInventory } from "../shell/inventory";
 import { Missing } from "../shell/Missing";
 import { navigate } from "../shell/route";
+import { StackOffer } from "../stack/StackOffer";
+import { StackTab } from "../stack/StackTab";
 import { ClusterTerraform } from "../terraform/TerraformTab";
 import type { FoundCluster } from "../wire";
 import { ClusterBadges } from "./ClusterBadges";
 import { Connect } from "./Connect";
 import { Incomplete } from "./Incomplete";
 
-const TABS = ["Cluster", "Terraform"] as const;
+const TABS = ["Cluster", "Stack", "Terraform"] as const;
 
 /** A cluster as state has it. Nothing on this page contacts it. */
 export function ClusterPage({ id, tab }: { id: string; tab: (typeof TABS)[number] }) {
@@ -35,6 +37,7 @@ export function ClusterPage({ id, tab }: { id: string; tab: (typeof TABS)[number
       </PageHeader>
       <Tabs label="Cluster" tabs={TABS} value={tab} onChange={(tab) => navigate({ at: "cluster", id, tab })}>
         {tab === "Cluster" && <Details cluster={cluster} />}
+        {tab === "Stack" && <StackTab cluster={cluster} />}
         {tab === "Terraform" && <ClusterTerraform cluster={cluster} />}
       </Tabs>
     </>
@@ -44,6 +47,7 @@ export function ClusterPage({ id, tab }: { id: string; tab: (typeof TABS)[number
 function Details({ cluster }: { cluster: FoundCluster }) {
   return (
     <PageBody>
+      <StackOffer cluster={cluster} />
       {cluster.tainted && (
         <Notice tone="warning" title="Terraform has marked this cluster as tainted">
           <p>It may be only partly built, and the next apply will replace it.</p>

@@ -9,6 +9,7 @@ import { dotted, PROVIDERS } from "../lib/text";
 import { useInventory } from "../shell/inventory";
 import { Missing } from "../shell/Missing";
 import { navigate } from "../shell/route";
+import { StackTab } from "../stack/StackTab";
 import { ClusterTerraform } from "../terraform/TerraformTab";
 import type { Context } from "../wire";
 import { startInstall } from "../wizard/store";
@@ -17,7 +18,7 @@ import { ContextBadges } from "./ContextBadges";
 import { makeCurrent, openTerminal, removeContext } from "./operations";
 import { Releases } from "./Releases";
 
-const TABS = ["Releases", "Connection", "Terraform"] as const;
+const TABS = ["Releases", "Stack", "Connection", "Terraform"] as const;
 
 export function ContextPage({ name, tab }: { name: string; tab: (typeof TABS)[number] }) {
   const { contextNamed, clusterOf } = useInventory();
@@ -47,11 +48,12 @@ export function ContextPage({ name, tab }: { name: string; tab: (typeof TABS)[nu
       </PageHeader>
       <Tabs
         label="Context"
-        tabs={TABS.filter((each) => cluster || each !== "Terraform")}
+        tabs={TABS.filter((each) => cluster || (each !== "Stack" && each !== "Terraform"))}
         value={tab}
         onChange={(tab) => navigate({ at: "context", context: name, tab })}
       >
         {tab === "Releases" && <Releases context={context} />}
+        {tab === "Stack" && cluster && <StackTab cluster={cluster} />}
         {tab === "Connection" && <Connection context={context} />}
         {tab === "Terraform" && cluster && <ClusterTerraform cluster={cluster} />}
       </Tabs>

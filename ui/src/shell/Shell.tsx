@@ -11,6 +11,7 @@ import { ReleasePage } from "../release/ReleasePage";
 import { AddFolderDialog } from "../source/AddFolder";
 import { addDropped } from "../source/operations";
 import { SourcePage } from "../source/SourcePage";
+import { StackBar } from "../stack/StackBar";
 import { RunsBar } from "../terraform/RunsBar";
 import { ModulePage } from "../terraform/TerraformTab";
 import { SavedDrafts } from "../wizard/SavedDrafts";
@@ -29,6 +30,7 @@ export function Shell({ route }: { route: Route }) {
         <Screen route={route} />
         <SavedDrafts />
         <RunsBar />
+        <StackBar route={route} />
         <StatusBar />
       </main>
       <Palette />

@@ -3,6 +3,7 @@ import { call } from "../backend/transport";
 import { toastProblem } from "../components/Toasts";
 import { createStore } from "../lib/store";
 import { openSwitcher } from "../palette/Switcher";
+import { openStack } from "../stack/operations";
 import type { Event, Place } from "../wire";
 import { leaveWizard, showInstall } from "../wizard/store";
 import { navigate } from "./route";
@@ -20,7 +21,7 @@ export function handleEvent(event: Event) {
 function showPlace(place: Place) {
   if (place.at === "switcher") return openSwitcher();
   leaveWizard(() => {
-    if (place.at === "stack") return navigate({ at: "cluster", id: place.cluster });
+    if (place.at === "stack") return openStack(place.cluster).catch(toastProblem);
     if (place.at !== "install") return navigate(place);
     call("installs", {}).then((installs) => {
       const install = installs.find(({ id }) => id === place.id);

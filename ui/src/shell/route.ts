@@ -6,8 +6,8 @@ export type Route =
   | { at: "preferences" }
   | { at: "source"; path: string }
   | { at: "module"; folder: string }
-  | { at: "cluster"; id: string; tab?: "Cluster" | "Terraform" }
-  | { at: "context"; context: string; tab?: "Releases" | "Connection" | "Terraform" }
+  | { at: "cluster"; id: string; tab?: "Cluster" | "Stack" | "Terraform" }
+  | { at: "context"; context: string; tab?: "Releases" | "Stack" | "Connection" | "Terraform" }
   | { at: "release"; context: string; namespace: string; name: string };
 
 // Never remembered across launches: opening a context contacts its cluster, and only the user may ask for that.

@@ -31,12 +31,12 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Waits for as long as another holds it, and names that one to `waiting`. `holder` must be unique.
+    /// Waits for as long as another holds it, unless `wait_for` knows that one to be dead. `holder` must be unique.
     pub async fn take(
         session: &Session,
         name: &str,
         holder: String,
-        waiting: impl Fn(&str),
+        wait_for: impl Fn(&str) -> bool,
     ) -> Result<(Self, Notes), Error> {
         let lock = Self { session: session.clone(), name: name.into(), holder, writing: Mutex::default() };
         // It has lapsed once it is seen not to change, so the two clocks need not agree.
@@ -48,10 +48,9 @@ impl Lock {
                 unchanged = (lease.metadata.resource_version.clone(), Instant::now());
             }
             let notes = lease.metadata.annotations.clone().unwrap_or_default();
-            match holder_of(&lease).filter(|_| unchanged.1.elapsed() < LAPSES_AFTER) {
-                Some(other) => waiting(other),
-                None if lock.write(lease.clone(), Some(&lock.holder)).await? => return Ok((lock, notes)),
-                None => {}
+            let is_held = unchanged.1.elapsed() < LAPSES_AFTER && holder_of(&lease).is_some_and(&wait_for);
+            if !is_held && lock.write(lease, Some(&lock.holder)).await? {
+                return Ok((lock, notes));
             }
             sleep(LOOK_EVERY).await;
         }

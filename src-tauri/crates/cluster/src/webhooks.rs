@@ -1,12 +1,15 @@
 //! Whether webhooks answer. Their pods are often ready first, and until they do, whatever they guard is refused.
 
-use kube::api::GetParams;
+use std::time::Duration;
+
 use kube::core::Request;
 use serde_json::Value;
+use tokio::time::timeout;
 
 use crate::inspector::{items, text};
 use crate::{Cause, Depth, Error, Inspector, Live, ObjectRef};
 
+const ANSWER_WITHIN: Duration = Duration::from_secs(3);
 /// How the API server says that it could not reach a service, as opposed to passing on its answer.
 const NOT_REACHED: [&str; 3] = ["error trying to reach service", "no endpoints available", "no service port"];
 
@@ -37,15 +40,18 @@ impl Inspector {
         let [namespace, name] = [&service["namespace"], &service["name"]].map(text);
         let address = format!("https:{name}:{}", service["port"].as_u64().unwrap_or(443));
         let services = Request::new(format!("/api/v1/namespaces/{namespace}/services"));
-        let Ok(request) = services.get(&format!("{address}/proxy/"), &GetParams::default()) else { return Ok(None) };
-        match self.session.ask(self.session.client().request_text(request)).await {
+        let Ok(request) = services.get_subresource("proxy/", &address) else { return Ok(None) };
+        let client = self.session.client();
+        let Ok(answer) = timeout(ANSWER_WITHIN, self.session.ask(client.request_text(request))).await else {
+            return Ok(Some(format!("it said nothing for {} s", ANSWER_WITHIN.as_secs())));
+        };
+        match answer {
             Err(Error { cause: Cause::Server(reason), .. })
                 if NOT_REACHED.iter().any(|words| reason.contains(words)) =>
             {
                 Ok(Some(reason))
             }
             Err(Error { cause: Cause::NotFound(reason), .. }) if reason.starts_with("services ") => Ok(Some(reason)),
-            Err(Error { cause: Cause::Timeout, .. }) => Ok(Some("it takes no connection".into())),
             _ => Ok(None),
         }
     }

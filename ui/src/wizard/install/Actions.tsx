@@ -2,6 +2,7 @@ import { call } from "../../backend/transport";
 import { Button } from "../../components/Button";
 import { toastProblem } from "../../components/Toasts";
 import { navigate } from "../../shell/route";
+import { AddToStack } from "../../stack/AddToStack";
 import type { Install } from "../../wire";
 import { isRunning } from "../installs";
 import { dismissInstall, dispatch, leaveWizard, startUpgrade } from "../store";
@@ -36,6 +37,7 @@ export function Actions({ install, hasDraft }: { install: Install; hasDraft: boo
   if (state === "succeeded" || (operation !== "install" && operation !== "upgrade")) {
     return (
       <>
+        {(operation === "install" || operation === "upgrade") && <AddToStack {...target} />}
         <Button onClick={() => finish()}>Done</Button>
         {!(operation === "uninstall" && state === "succeeded") && (
           <Button variant="primary" onClick={() => finish(() => navigate({ at: "release", ...target }))}>

@@ -1,7 +1,7 @@
 //! Runs a plan. Each step starts as soon as its own needs are ready, and a failure stops only what depends on it.
 
 use std::cmp::Reverse;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use fitout_cluster::{Lock, Notes, Session};
@@ -26,25 +26,24 @@ pub(super) struct Turn<'a> {
     pub app: &'a App,
     pub plan: &'a Plan,
     /// Absent where nothing is to change.
-    lock: Option<&'a Lock>,
+    held: Option<(&'a Lock, &'a HelmFolder)>,
     /// What earlier applies left unfinished.
     pub notes: Notes,
     /// The releases as they are now that nobody else applies.
     pub marks: Marks,
-    folder: OnceLock<Result<HelmFolder>>,
 }
 
 impl Plan {
     pub async fn apply(self, app: &Arc<App>, progress: &Progress) -> Result<()> {
-        let turn = |lock, notes, marks| Turn { app, plan: &self, lock, notes, marks, folder: OnceLock::new() };
         if !self.work.iter().any(Work::writes) {
-            return turn(None, Notes::new(), self.marks.clone()).run(progress).await;
+            let turn = Turn { app, plan: &self, held: None, notes: Notes::new(), marks: self.marks.clone() };
+            return turn.run(progress).await;
         }
         progress.unless_stopped(self.check_still_true(app, progress)).await?;
-        let (lock, notes) = take_turn(&self.reached.cluster.session, progress).await?;
+        let (lock, folder, notes) = take_turn(app, &self.reached.cluster.session, progress).await?;
         let work = async {
             let marks = self.reached.marks().await?;
-            Turn { lock: Some(&lock), ..turn(None, notes, marks) }.run(progress).await
+            Turn { app, plan: &self, held: Some((&lock, &folder)), notes, marks }.run(progress).await
         };
         holding(&lock, progress, work).await
     }
@@ -78,16 +77,19 @@ impl Work {
     }
 }
 
-pub(super) async fn take_turn(session: &Session, progress: &Progress) -> Result<(Lock, Notes)> {
+pub(super) async fn take_turn(app: &App, session: &Session, progress: &Progress) -> Result<(Lock, HelmFolder, Notes)> {
+    let folder = HelmFolder::new(app, session)?;
     let user = ["USER", "USERNAME"].iter().find_map(|name| std::env::var(name).ok()).unwrap_or("somebody".into());
-    let holder = format!("{user} {} {}", std::process::id(), jiff::Timestamp::now());
+    let holder = format!("{user} {}", folder.witness());
     let waiting = |holder: &str| {
-        let user = holder.rsplitn(3, ' ').last().unwrap_or_default();
-        progress.wait_for(Some(format!("Waiting for another run, by {user}, to end")));
+        let (user, witness) = holder.rsplit_once(' ').unwrap_or((holder, ""));
+        let may_live = HelmFolder::is_running(app, witness) != Some(false);
+        progress.wait_for(may_live.then(|| format!("Waiting for another run, by {user}, to end")));
+        may_live
     };
     let taken = progress.unless_stopped(async { Ok(Lock::take(session, LOCK, holder, waiting).await?) }).await;
     progress.wait_for(None);
-    taken.map_err(|problem| match problem.code {
+    taken.map(|(lock, notes)| (lock, folder, notes)).map_err(|problem| match problem.code {
         ProblemCode::Forbidden => {
             problem.hint(format!("Runs take turns through the Lease {LOCK} in the namespace default."))
         }
@@ -179,10 +181,7 @@ impl Turn<'_> {
     }
 
     pub fn folder(&self) -> Result<&HelmFolder> {
-        self.folder
-            .get_or_init(|| HelmFolder::new(self.app, &self.plan.reached.cluster.session))
-            .as_ref()
-            .map_err(Clone::clone)
+        Ok(self.held.ok_or_else(lost_turn)?.1)
     }
 
     /// With no text, removes the note.
@@ -191,7 +190,7 @@ impl Turn<'_> {
             notes.remove(&key);
             notes.extend(text.map(|text| (key, text)));
         };
-        if self.lock.ok_or_else(lost_turn)?.note(change).await? { Ok(()) } else { Err(lost_turn()) }
+        if self.held.ok_or_else(lost_turn)?.0.note(change).await? { Ok(()) } else { Err(lost_turn()) }
     }
 }
 

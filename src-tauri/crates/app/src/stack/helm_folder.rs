@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
+use std::path::Component::Normal;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -61,16 +62,21 @@ impl HelmFolder {
         self.folder.path().join(format!("{}.{}.{revision}.log", step.namespace, step.name))
     }
 
-    /// The part of a log's path that is the same for every user, so that it tells nothing about this computer.
-    pub fn log_name(log: &Path) -> String {
-        let names = [log.parent().and_then(Path::file_name), log.file_name()];
+    /// Names a file that is held for as long as this run lives.
+    pub fn witness(&self) -> String {
+        Self::witness_of(&self.folder.path().join(IN_USE))
+    }
+
+    /// Only the end of its path, which tells nothing about this computer.
+    pub fn witness_of(file: &Path) -> String {
+        let names = [file.parent().and_then(Path::file_name), file.file_name()];
         names.map(|name| name.unwrap_or_default().to_string_lossy()).join("/")
     }
 
-    /// Whether the Helm that wrote a log still runs. Nothing if it ran elsewhere.
-    pub fn is_running(app: &App, log_name: &str) -> Option<bool> {
-        let is_plain = Path::new(log_name).components().all(|part| matches!(part, std::path::Component::Normal(_)));
-        held::is_held(&parent(app).join(Some(log_name).filter(|_| is_plain)?))
+    /// Whether the run or the Helm that held this file still lives. Nothing if it was on another computer.
+    pub fn is_running(app: &App, witness: &str) -> Option<bool> {
+        let is_plain = matches!(Vec::from_iter(Path::new(witness).components())[..], [Normal(_), Normal(_)]);
+        is_plain.then(|| held::is_held(&parent(app).join(witness)))?
     }
 
     /// Removes the credentials that killed runs left.

@@ -222,7 +222,7 @@ impl Turn<'_> {
         let mut request = self.plan.reached.request(folder, step, inputs, chart.clone(), &present).await?;
         let log = folder.log_file(step, revision);
         let until = Timestamp::now().as_second() + (step.timeout + GRACE).as_secs().cast_signed();
-        let started = Started { revision, chart: work.chart_digest.clone(), log: HelmFolder::log_name(&log), until };
+        let started = Started { revision, chart: work.chart_digest.clone(), log: HelmFolder::witness_of(&log), until };
         self.note(note_key(step), serde_json::to_string(&started).ok()).await?;
         // An earlier try that Helm refused at once has left a log of this name.
         std::fs::remove_file(&log).ok();

@@ -48,9 +48,9 @@ impl Teardown {
     }
 
     pub async fn run(self, app: &App, also: &[String], progress: &Progress) -> Result<()> {
-        let (lock, _) = take_turn(&self.reached.cluster.session, progress).await?;
+        let (lock, folder, _) = take_turn(app, &self.reached.cluster.session, progress).await?;
         let work = async {
-            self.remove_all(app, also, progress).await?;
+            self.remove_all(app, &folder, also, progress).await?;
             lock.note(|notes| {
                 notes.retain(|key, _| !self.steps().iter().any(|step| super::release::note_key(step) == *key))
             })
@@ -60,7 +60,7 @@ impl Teardown {
         holding(&lock, progress, work).await
     }
 
-    async fn remove_all(&self, app: &App, also: &[String], progress: &Progress) -> Result<()> {
+    async fn remove_all(&self, app: &App, folder: &HelmFolder, also: &[String], progress: &Progress) -> Result<()> {
         let (inspector, listed) = (&self.reached.cluster.inspector, progress.run.borrow().leftovers.clone());
         let goes = |it: &Leftover| also.contains(&it.id) || it.kind == LeftoverKind::LoadBalancer && it.step.is_some();
         // Found afresh, so that a volume made since the plan is kept too.
@@ -78,13 +78,12 @@ impl Teardown {
         let is_first = |it: &&Leftover| it.kind == LeftoverKind::LoadBalancer && !it.has_owner;
         self.await_gone(going.iter().filter(is_first), progress).await?;
 
-        let folder = HelmFolder::new(app, &self.reached.cluster.session)?;
         for (index, step) in self.steps().iter().enumerate().rev() {
             progress.unless_stopped(async { Ok(()) }).await?;
             progress.begin(index);
             let watch = Watch { cluster: &self.reached.cluster, progress, step: index, timeout: step.timeout };
             let own: Vec<_> = going.iter().filter(|it| it.step.as_ref() == Some(&step.id)).collect();
-            let outcome = self.remove(app, &folder, &watch, step, &own).await;
+            let outcome = self.remove(app, folder, &watch, step, &own).await;
             progress.end(index, outcome.clone().err());
             // What it needs may be what can remove it, so the rest stays.
             outcome.map_err(|problem| match problem.code {

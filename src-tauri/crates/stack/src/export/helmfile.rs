@@ -72,8 +72,14 @@ fn hook(model: &Model, manifest: usize, event: &str) -> Value {
 /// helmfile has `vals` read every `ref+…://` in values, which could run a command. Text that looks so is cut in two.
 fn for_vals(part: &Part) -> String {
     match part {
-        Part::Literal(text) if text.contains("://") => text.replace("ref+", "reref+echo://f++"),
-        Part::Literal(text) => text.clone(),
+        Part::Literal(text) => {
+            let mut parts = text.split("ref+");
+            let first = parts.next().unwrap_or_default().to_owned();
+            parts.fold(first, |escaped, part| {
+                let is_read = part.trim_start_matches(|c| c != '+' && c != ':').starts_with(':');
+                escaped + if is_read { "ref+echo://ref++" } else { "ref+" } + part
+            })
+        }
         Part::Variable(name) => format!("ref+envsubst://${name}+"),
     }
 }

@@ -38,6 +38,7 @@ pub const SHELL: Language = Language {
     context_flag: |flag| format!("{flag}=\"$context\""),
     print: "printf '%s\\n' ",
     syntax: Syntax {
+        colon: ":",
         part: |part| match part {
             Part::Literal(text) => json_text(text).replace('\'', r"'\''"),
             Part::Variable(name) => format!("'\"$(escaped {name})\"'"),
@@ -63,6 +64,7 @@ $OutputEncoding = [Text.UTF8Encoding]::new($false)
     context_flag: |flag| format!("\"{flag}=$Context\""),
     print: "",
     syntax: Syntax {
+        colon: ":",
         part: |part| match part {
             Part::Literal(text) => doubled_quotes(&json_text(text)),
             Part::Variable(name) => format!("' + (Escaped $env:{name}) + '"),

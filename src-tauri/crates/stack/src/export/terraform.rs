@@ -4,6 +4,7 @@ use super::tree::{Part, Syntax, Tree};
 use super::{Content, Item, Location, Model, Written, comes_first, identity, slug};
 
 const HCL: Syntax = Syntax {
+    colon: " :",
     part: |part| match part {
         Part::Literal(text) => escaped(text),
         Part::Variable(name) => format!("${{var.{}}}", variable(name)),
@@ -134,16 +135,17 @@ fn quoted(text: &str) -> String {
     format!("\"{}\"", escaped(text))
 }
 
-/// A `$` or `%` that could join a following `{` is written by its number, which never begins a template.
+/// Doubling escapes `${` and `%{`. A sign that could join such a pair is written by its number.
 fn escaped(text: &str) -> String {
     let mut escaped = String::new();
     let mut letters = text.chars().peekable();
     while let Some(c) = letters.next() {
-        let may_begin_template =
-            matches!(c, '$' | '%') && letters.peek().is_none_or(|next| matches!(next, '{' | '$' | '%'));
-        match may_begin_template || matches!(c, '\u{8}' | '\u{c}') {
-            true => escaped += &format!("\\u{:04x}", u32::from(c)),
-            false => escaped += &super::tree::json_text(c.encode_utf8(&mut [0; 4])),
+        match (c, letters.peek()) {
+            ('$' | '%', Some('{')) => escaped.extend([c, c]),
+            ('$', Some('$') | None) | ('%', Some('%')) | ('\u{8}' | '\u{c}', _) => {
+                escaped += &format!("\\u{:04x}", u32::from(c));
+            }
+            _ => escaped += &super::tree::json_text(c.encode_utf8(&mut [0; 4])),
         }
     }
     escaped

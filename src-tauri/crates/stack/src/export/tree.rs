@@ -189,7 +189,9 @@ impl Tree {
             Self::List(items) => (['[', ']'], items.iter().map(|item| item.write(syntax, indent + 2)).collect()),
             Self::Map(map) => {
                 let key = |key: &String| (syntax.part)(&Part::Literal(key.clone()));
-                let entry = |(name, item): &(_, Self)| format!("\"{}\": {}", key(name), item.write(syntax, indent + 2));
+                let entry = |(name, item): &(_, Self)| {
+                    format!("\"{}\"{} {}", key(name), syntax.colon, item.write(syntax, indent + 2))
+                };
                 (['{', '}'], map.iter().map(entry).collect())
             }
         };
@@ -206,6 +208,7 @@ impl Tree {
 }
 
 pub struct Syntax {
+    pub colon: &'static str,
     /// A part of a text, as it stands between double quotes.
     pub part: fn(&Part) -> String,
     /// A variable that holds JSON.

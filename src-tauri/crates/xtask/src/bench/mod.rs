@@ -5,6 +5,7 @@
 mod race;
 mod releases;
 mod search;
+mod stack;
 mod state;
 mod switch;
 
@@ -35,6 +36,8 @@ const JOBS: &[(&str, Job)] = &[
     ("state", state::race),
     ("search-cold", |folder| search::race(folder, true)),
     ("search-again", |folder| search::race(folder, false)),
+    ("stack-unchanged", stack::unchanged),
+    ("stack-install", stack::install),
     ("releases", releases::race),
 ];
 

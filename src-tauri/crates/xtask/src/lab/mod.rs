@@ -187,6 +187,7 @@ impl Lab {
             .env("CHECKPOINT_DISABLE", "1")
             .env("AWS_EC2_METADATA_DISABLED", "true")
             .env("FITOUT_BACKEND_TOOLS", paths::tools().join("backends"))
+            .env("FITOUT_EXPORT_TOOLS", paths::tools().join("exports"))
             .env("FITOUT_PEER_TOOLS", paths::tools().join("peers"))
             .env("FITOUT_BIN", paths::binaries())
             .env("FITOUT_LAB_KUBECONFIG", &kubeconfig)

@@ -32,5 +32,6 @@ pub fn for_journeys() -> Result<()> {
     tools::lab()?;
     tools::backends()?;
     tools::peers()?;
+    tools::exports()?;
     system::install(&[system::LAB, system::REGISTRY, system::FAULTS, system::DESKTOP])
 }

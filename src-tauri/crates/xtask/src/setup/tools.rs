@@ -46,6 +46,12 @@ pub fn peers() -> Result<PathBuf> {
     prefix("peers", &["awscli=2.36.47", "aws-iam-authenticator=1.11.5", "kubernetes-helm=3.19.0", "helmfile=1.5.2"])
 }
 
+/// What runs or checks a stack's exports.
+#[cfg(target_os = "linux")]
+pub fn exports() -> Result<PathBuf> {
+    prefix("exports", &["terraform-provider-helm=3.1.2", "terraform-provider-kubernetes=3.1.0", "powershell=7.6.6"])
+}
+
 /// The Helm to hand to the app, or `None` to let it use the developer's own.
 pub fn helm() -> Result<Option<PathBuf>> {
     if env::var_os("FITOUT_HELM").is_some() {

@@ -1,0 +1,122 @@
+import { Ellipsis, FileOutput, PackagePlus, Play, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { call } from "../backend/transport";
+import { Button } from "../components/Button";
+import { Field, Input } from "../components/Field";
+import { FormDialog } from "../components/FormDialog";
+import { Menu } from "../components/Menu";
+import { Status } from "../components/Status";
+import { toastProblem } from "../components/Toasts";
+import { count } from "../lib/text";
+import type { FoundCluster, StackOverview, StackRun } from "../wire";
+import { plan, stop } from "./operations";
+import { changes, headline, isChanging, PHASE_TONES } from "./runs";
+import styles from "./Stack.module.css";
+
+type Props = {
+  cluster: FoundCluster;
+  stack: StackOverview;
+  run?: StackRun;
+  /** The leftovers that a teardown is to delete. */
+  also: string[];
+  capture?: () => void;
+  onExport: () => void;
+};
+
+/** Where the run stands, and what can be done next. The keys keep a new button from inheriting a stray Enter. */
+export function Controls({ cluster, stack, run, also, capture, onExport }: Props) {
+  const isIdle = !run || !(run.phase === "planning" || run.phase === "planned" || isChanging(run));
+  return (
+    <div className={styles.bar}>
+      <div role="status">
+        {run ? (
+          <Status tone={PHASE_TONES[run.phase]}>{headline(run)}</Status>
+        ) : (
+          <span className="muted">{count(stack.steps.length, "step")}. A plan shows what would change.</span>
+        )}
+      </div>
+      {isIdle && (
+        <>
+          <Menu
+            items={[
+              !!capture && { label: "Add installed releases…", icon: PackagePlus, run: capture },
+              { label: "Export…", icon: FileOutput, run: onExport },
+              {
+                label: "Tear down…",
+                icon: Trash2,
+                danger: true,
+                run: () => plan(cluster, { teardown: true }),
+              },
+            ]}
+          >
+            <Button variant="quiet" icon={Ellipsis} aria-label="More for this stack" />
+          </Menu>
+          {run && <Button onClick={() => stop(run)}>Dismiss</Button>}
+          <Button variant="primary" onClick={() => plan(cluster, { patient: stack.offered && !run })}>
+            Plan
+          </Button>
+        </>
+      )}
+      {run?.phase === "planning" && (
+        <>
+          {run.waiting?.includes("node") && (
+            <Button onClick={() => plan(cluster)}>Plan without waiting</Button>
+          )}
+          <Button key="cancel" onClick={() => stop(run)}>
+            Cancel
+          </Button>
+        </>
+      )}
+      {run?.phase === "planned" && <Start run={run} also={also} />}
+      {run && isChanging(run) && (
+        <Button key="stop" variant="danger" busy={run.phase === "stopping"} onClick={() => stop(run)}>
+          Stop
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Start({ run, also }: { run: StackRun; also: string[] }) {
+  const [typed, setTyped] = useState<string>();
+  const start = () => call("start_stack", { run: run.id, confirmation: typed ?? null, also });
+  const steps = count(run.steps.filter(changes).length, "step");
+  const volumes = run.leftovers.filter(({ id, kind }) => kind === "volume" && also.includes(id)).length;
+  if (!run.isTeardown && !run.steps.some(changes)) return <Button onClick={() => stop(run)}>Done</Button>;
+  return (
+    <>
+      <Button onClick={() => stop(run)}>Discard plan</Button>
+      {run.isTeardown ? (
+        <Button variant="danger" icon={Trash2} onClick={() => setTyped("")}>
+          Tear down…
+        </Button>
+      ) : (
+        <Button
+          variant="primary"
+          icon={Play}
+          onClick={() => (run.production ? setTyped("") : start().catch(toastProblem))}
+        >
+          Apply{run.production && "…"}
+        </Button>
+      )}
+      {typed !== undefined && (
+        <FormDialog
+          title={run.isTeardown ? `Remove the stack from ${run.target}?` : `${run.target} is production`}
+          description={
+            run.isTeardown
+              ? `This removes ${steps} and their load balancers. ${volumes > 0 ? `It deletes ${count(volumes, "volume")} for good.` : "Every volume is kept."}`
+              : `This applies ${steps} to ${run.server}.`
+          }
+          verb={run.isTeardown ? "Remove stack" : "Apply stack"}
+          ready={typed === run.target}
+          submit={start}
+          onClose={() => setTyped(undefined)}
+        >
+          <Field label={`Type ${run.target} to confirm`}>
+            {(id) => <Input id={id} value={typed} onChange={(event) => setTyped(event.target.value)} />}
+          </Field>
+        </FormDialog>
+      )}
+    </>
+  );
+}

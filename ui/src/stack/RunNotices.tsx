@@ -1,0 +1,43 @@
+import { Button } from "../components/Button";
+import { Notice, ProblemNotice } from "../components/Notice";
+import { Verbatim } from "../components/Page";
+import type { FoundCluster, StackRun } from "../wire";
+import { plan } from "./operations";
+import { hasBegun } from "./runs";
+import styles from "./Stack.module.css";
+
+export function RunNotices({ cluster, run }: { cluster: FoundCluster; run: StackRun }) {
+  const { problem, needsApproval, dropped, isTeardown: teardown } = run;
+  return (
+    <>
+      {needsApproval.length > 0 ? (
+        <Notice
+          tone="warning"
+          title="To sign in, state would run or read these on this computer, as you"
+          actions={
+            <Button onClick={() => plan(cluster, { teardown, approved: needsApproval })}>
+              Allow and plan
+            </Button>
+          }
+        >
+          <Verbatim>{needsApproval.join("\n")}</Verbatim>
+        </Notice>
+      ) : (
+        problem && (
+          <div className={styles.faults}>
+            <ProblemNotice problem={problem} tone={problem.code === "cancelled" ? "warning" : "bad"}>
+              <Button onClick={() => plan(cluster, { teardown })}>
+                {hasBegun(run) ? "Plan the rest" : "Plan again"}
+              </Button>
+            </ProblemNotice>
+          </div>
+        )
+      )}
+      {dropped.length > 0 && (
+        <Notice tone="warning" title={`No longer in the stack: ${dropped.join(", ")}`}>
+          <p>A stack never removes a release that you drop from its file. Uninstall it from Releases.</p>
+        </Notice>
+      )}
+    </>
+  );
+}
