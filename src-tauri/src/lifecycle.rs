@@ -8,7 +8,7 @@ use fitout_app::{App, TRAY_FLAG};
 use tauri::{AppHandle, Manager, RunEvent, Window, WindowEvent};
 
 use crate::signals::{notify, report};
-use crate::{app_of, restart, tray, window};
+use crate::{app_of, macos, restart, tray, window};
 
 static QUITS_WHEN_IDLE: AtomicBool = AtomicBool::new(false);
 
@@ -45,6 +45,7 @@ pub fn on_window_event(window: &Window, event: &WindowEvent) {
             app.leave_cluster(None);
             app.set_unsaved(false);
             if tray::is_shown() {
+                macos::show_in_dock(handle, false);
                 restart::window_closed(handle);
             } else {
                 quit(handle);
@@ -67,8 +68,9 @@ pub fn quit_or_confirm(handle: &AppHandle) {
 fn confirm_quit(handle: &AppHandle) {
     use tauri_plugin_dialog::{DialogExt, MessageDialogButtons};
     let Some(window) = window::current(handle) else { return quit(handle) };
-    let buttons = MessageDialogButtons::OkCancelCustom("Discard and quit".into(), "Keep editing".into());
-    let question = window.dialog().message("The values that you typed have not been installed.").title("Quit Fitout?");
+    let buttons = MessageDialogButtons::OkCancelCustom("Quit".into(), "Keep editing".into());
+    let question =
+        window.dialog().message("Your draft is saved, but any secrets that you typed are not.").title("Quit Fitout?");
     question.buttons(buttons).parent(&window).show(move |discards| {
         if discards {
             window.destroy().ok();

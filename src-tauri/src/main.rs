@@ -3,6 +3,7 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod lifecycle;
+mod macos;
 mod restart;
 mod shortcut;
 mod signals;
@@ -19,6 +20,7 @@ use tauri::{AppHandle, Manager};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     fitout_app::adopt_login_shell();
+    fitout_app::diagnostics::log_panics();
     restart::adopt_children();
     std::thread::spawn(fitout_app::keep_plugin_up_to_date);
     let (sender, signals) = mpsc::channel();
@@ -33,7 +35,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         context.config_mut().identifier += &format!(".home{:x}", hasher.finish());
     }
 
-    tauri::Builder::default()
+    let builder = tauri::Builder::default();
+    let builder = if cfg!(target_os = "macos") { builder.menu(macos::menu_bar) } else { builder };
+    builder
         .plugin(tauri_plugin_single_instance::init(|handle, args, folder| {
             lifecycle::launched(handle, args, Path::new(&folder))
         }))

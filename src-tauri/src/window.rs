@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use fitout_app::{Event, Place};
 use tauri::{AppHandle, Emitter, Manager, WebviewWindow, WebviewWindowBuilder};
 
-use crate::{app_of, restart};
+use crate::{app_of, macos, restart};
 
 const LABEL: &str = "main";
 const EVENT: &str = "fitout";
@@ -32,6 +32,7 @@ pub fn show(handle: &AppHandle, place: Option<Place>) -> tauri::Result<()> {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
 
+    macos::show_in_dock(handle, true);
     let window = current(handle);
     let was_closed = !window.as_ref().is_some_and(|window| window.is_visible().unwrap_or(true));
     if was_closed || place != Some(Place::Switcher) {

@@ -732,6 +732,10 @@ time: string, pod: string, container: string, text: string, };
 
 export type Preferences = { startAtLogin: boolean,
 /**
+ * `fitout` is on PATH.
+ */
+hasCli: boolean,
+/**
  * Opens the quick switcher from any application, such as `Control+Alt+KeyK`.
  */
 shortcut: string | null,
@@ -1389,6 +1393,8 @@ export type Commands = {
   preferences: { request: Record<string, never>; response: Preferences };
   set_start_at_login: { request: { enabled: boolean }; response: null };
   set_shortcut: { request: { shortcut: string | null }; response: null };
+  add_cli_to_path: { request: Record<string, never>; response: string };
+  diagnostics: { request: Record<string, never>; response: string };
   set_unsaved: { request: { unsaved: boolean }; response: null };
   server_info: { request: { context: string }; response: ServerInfo };
   namespaces: { request: { context: string }; response: Array<string> };

@@ -29,7 +29,8 @@ export function Button({ variant = "plain", icon: Icon, busy, children, onClick,
   );
 }
 
-export function CopyButton({ text, label }: { text: string; label: string }) {
+/** An icon alone, unless `spelled`. */
+export function CopyButton({ text, label, spelled }: { text: string; label: string; spelled?: boolean }) {
   const [copied, setCopied] = useState(false);
   async function copy() {
     try {
@@ -46,10 +47,12 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
   }
   return (
     <Button
-      variant="quiet"
+      variant={spelled ? "plain" : "quiet"}
       icon={copied ? Check : Copy}
       aria-label={copied ? "Copied" : label}
       onClick={copy}
-    />
+    >
+      {spelled && label}
+    </Button>
   );
 }

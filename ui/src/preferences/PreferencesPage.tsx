@@ -8,6 +8,7 @@ import { Failed, Loading } from "../components/Placeholder";
 import { Setting, Switch } from "../components/Setting";
 import { toastProblem } from "../components/Toasts";
 import { describeShortcut, shortcutOf } from "../lib/keys";
+import { Support } from "./Support";
 
 const setStartAtLogin = (enabled: boolean) => call("set_start_at_login", { enabled }).catch(toastProblem);
 const setShortcut = (shortcut: string | null) => call("set_shortcut", { shortcut }).catch(toastProblem);
@@ -35,6 +36,7 @@ export function PreferencesPage() {
           </Card>
           {data.shortcutProblem && <ProblemNotice problem={data.shortcutProblem} tone="warning" />}
         </Section>
+        <Support hasCli={data.hasCli} />
       </PageBody>
     </>
   );

@@ -4,6 +4,7 @@ mod charts;
 mod clusters;
 mod connect;
 mod contexts;
+pub mod diagnostics;
 mod doctor;
 mod event;
 mod identity;
@@ -142,6 +143,7 @@ impl App {
     }
 
     fn notify(&self, title: String, body: String) {
+        diagnostics::log(&format!("{title}: {body}"));
         (self.listener)(Signal::Notice(Notice { title, body }));
     }
 }

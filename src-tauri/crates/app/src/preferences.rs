@@ -1,6 +1,6 @@
 //! The desktop app's options, and what only its shell can know.
 
-use fitout_platform::autostart;
+use fitout_platform::{autostart, on_path};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -10,6 +10,8 @@ use crate::{App, Event, InstallState, Problem, ProblemCode, Result, Source, lock
 #[serde(rename_all = "camelCase")]
 pub struct Preferences {
     pub start_at_login: bool,
+    /// `fitout` is on PATH.
+    pub has_cli: bool,
     /// Opens the quick switcher from any application, such as `Control+Alt+KeyK`.
     pub shortcut: Option<String>,
     /// Why the system did not give Fitout that shortcut.
@@ -27,6 +29,7 @@ impl App {
         let shortcut_problem = lock(&self.desktop).shortcut_problem.clone();
         Ok(Preferences {
             start_at_login: autostart::is_enabled(),
+            has_cli: on_path::has_cli(),
             shortcut: self.settings.read()?.shortcut,
             shortcut_problem,
         })
@@ -38,6 +41,12 @@ impl App {
         })?;
         self.stale(Event::Preferences);
         Ok(())
+    }
+
+    /// Returns the folder that now has it.
+    pub fn add_cli_to_path(&self) -> Result<String> {
+        on_path::add_cli()
+            .map_err(|cause| Problem::new(ProblemCode::Settings, format!("Cannot put fitout on PATH: {cause}.")))
     }
 
     pub fn set_shortcut(&self, shortcut: Option<String>) -> Result<()> {

@@ -1,6 +1,7 @@
 //! `fitout`: the command line. Results go to stdout, progress and errors to stderr.
 
 mod args;
+mod bar;
 mod commands;
 mod output;
 mod prompt;
@@ -9,14 +10,19 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use args::{Cli, Command};
-use clap::Parser;
+use clap::FromArgMatches;
 use commands::{check, clusters, contexts, doctor, install, releases, sign_in, terraform, token};
-use fitout_app::{App, Problem, ProblemCode, Prompts, Result};
+use fitout_app::{App, Problem, ProblemCode, Prompts, Result, diagnostics};
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    diagnostics::log_panics();
+    let matches = args::parser().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let json = cli.command.prints_json();
-    let code = run(cli).unwrap_or_else(|problem| output::problems(&[problem], json));
+    let code = run(cli).unwrap_or_else(|problem| {
+        diagnostics::log_failure(matches.subcommand_name().unwrap_or_default(), &problem);
+        output::problems(&[problem], json)
+    });
     if output::is_cut_short() { ExitCode::FAILURE } else { code }
 }
 
@@ -53,6 +59,12 @@ fn run(Cli { kubeconfig, command }: Cli) -> Result<ExitCode> {
         Command::Release(action) => return block_on(releases::run(app, action)),
         Command::Check { module, format } => return check::run(app, module, format),
         Command::Terraform(action) => block_on(terraform::run(app, action))?,
+        Command::Diagnostics => _ = output::result(&block_on(async { Ok(app.diagnostics().await) })?),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut args::parser(), "fitout", &mut script);
+            output::result(&String::from_utf8_lossy(&script));
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

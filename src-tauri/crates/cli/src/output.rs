@@ -8,6 +8,8 @@ use fitout_app::Problem;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
+use crate::bar;
+
 const DETAIL_LINES: usize = 20;
 
 static IS_CUT_SHORT: AtomicBool = AtomicBool::new(false);
@@ -17,7 +19,7 @@ pub fn result(text: &str) -> bool {
     if text.is_empty() {
         return true;
     }
-    match writeln!(io::stdout(), "{}", harmless(text.strip_suffix('\n').unwrap_or(text))) {
+    match bar::suspend(|| writeln!(io::stdout(), "{}", harmless(text.strip_suffix('\n').unwrap_or(text)))) {
         Ok(()) => true,
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => false,
         // A script must not take a kubeconfig that a full disk cut short for a whole one.
@@ -34,7 +36,7 @@ pub fn is_cut_short() -> bool {
 }
 
 pub fn progress(text: &str) {
-    writeln!(io::stderr(), "{}", harmless(text)).ok();
+    bar::suspend(|| writeln!(io::stderr(), "{}", harmless(text)).ok());
 }
 
 pub fn question(text: &str) {

@@ -7,6 +7,8 @@ pub mod files;
 pub mod folders;
 pub mod held;
 pub mod keychain;
+pub mod log;
+pub mod on_path;
 pub mod plugin;
 pub mod process;
 pub mod shell;

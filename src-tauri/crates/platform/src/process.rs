@@ -127,7 +127,10 @@ pub fn find_on_path(name: &str) -> Option<PathBuf> {
 
 /// A program installed beside this one.
 pub fn find_beside(name: &str) -> Option<PathBuf> {
-    let program = env::current_exe().ok()?.with_file_name(format!("{name}{}", env::consts::EXE_SUFFIX));
+    // On macOS this program's own name may be that of a link on PATH.
+    let program = dunce::canonicalize(env::current_exe().ok()?)
+        .ok()?
+        .with_file_name(format!("{name}{}", env::consts::EXE_SUFFIX));
     program.is_file().then_some(program)
 }
 

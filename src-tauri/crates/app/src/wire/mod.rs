@@ -42,7 +42,8 @@ macro_rules! areas {
         /// Some commands block on the disk or on a lock, so call it where that is allowed.
         pub async fn call(app: &Arc<App>, command: &str, request: Value) -> Result<Value> {
             $(if $area::NAMES.contains(&command) {
-                return Box::pin($area::call(app, command, request)).await;
+                let result = Box::pin($area::call(app, command, request)).await;
+                return result.inspect_err(|problem| crate::diagnostics::log_failure(command, problem));
             })*
             Err(fault(command, "is unknown"))
         }

@@ -2,6 +2,7 @@
 
 pub mod clusters;
 pub mod contexts;
+mod examples;
 pub mod install;
 pub mod releases;
 pub mod sign_in;
@@ -12,7 +13,7 @@ pub mod values;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use fitout_app::TokenRequest;
 
 use self::clusters::{ClusterInState, Places, SourceAction, WhichCluster};
@@ -141,6 +142,14 @@ pub enum Command {
     /// Plan or apply with your own Terraform or OpenTofu
     #[command(subcommand)]
     Terraform(TerraformAction),
+    /// Print versions and recent failures, for a bug report
+    Diagnostics,
+    /// Print a completion script for your shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn parser() -> clap::Command {
+    examples::with_examples(Cli::command())
 }
 
 impl Command {

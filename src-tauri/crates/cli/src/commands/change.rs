@@ -6,6 +6,7 @@ use std::time::Duration;
 use fitout_app::{App, Health, Install, Level, ObjectHealth, Problem, ProblemCode, Result, StopRequests};
 use similar::TextDiff;
 
+use crate::bar::Bar;
 use crate::{output, prompt};
 
 const FOLLOW_EVERY: Duration = Duration::from_millis(50);
@@ -46,6 +47,7 @@ pub fn diff(before: &str, after: &str) -> Vec<String> {
 
 pub async fn follow(app: &App, id: u32, mut stop: StopRequests) -> Result<()> {
     let (mut lines_shown, mut shown, mut is_asked_to_stop) = (0, HashSet::new(), false);
+    let bar = Bar::new("ready");
     loop {
         tokio::select! {
             () = tokio::time::sleep(FOLLOW_EVERY) => {}
@@ -70,7 +72,11 @@ pub async fn follow(app: &App, id: u32, mut stop: StopRequests) -> Result<()> {
             .map(|stall| format!("{}: {stall}", if stall.failing { "stalled" } else { "waiting" }));
         states.chain(stalls).filter(|line| shown.insert(line.clone())).for_each(|line| output::progress(&line));
 
+        let objects = install.objects.iter().filter(|object| object.hooks.is_empty());
+        bar.set(objects.clone().filter(|object| object.health == Health::Ready).count(), objects.count());
+
         if !install.is_running() {
+            drop(bar);
             return conclude(install);
         }
     }
