@@ -1,5 +1,6 @@
 //! Building the UI and the binaries.
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 use std::time::SystemTime;
@@ -16,7 +17,11 @@ use crate::setup::{self, npm};
 pub const PRODUCT: [&str; 3] = ["--workspace", "--exclude", "xtask"];
 
 pub fn cargo(subcommand: &str) -> Command {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo_at(env::var_os("CARGO").unwrap_or("cargo".into()), subcommand)
+}
+
+pub fn cargo_at(program: impl AsRef<OsStr>, subcommand: &str) -> Command {
+    let mut cargo = Command::new(program);
     cargo.current_dir(paths::root()).arg(subcommand);
     // `cargo run` describes xtask in these. Build scripts that watch them would rerun each time a
     // developer switches between xtask and plain Cargo.

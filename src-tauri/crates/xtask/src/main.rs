@@ -5,9 +5,12 @@ mod bench;
 mod build;
 mod check;
 #[cfg(target_os = "linux")]
+mod cross;
+#[cfg(target_os = "linux")]
 mod demo;
 #[cfg(target_os = "linux")]
 mod lab;
+mod package;
 mod paths;
 mod process;
 mod setup;
@@ -29,6 +32,8 @@ Usage: cargo xtask COMMAND
   journeys [ARG…]      Run only the journeys; takes test files and options of `node --test`
   lab [-- COMMAND…]    Run a command, or a shell, beside a throwaway cluster (Linux)
   bench [JOB…]         Time a release build beside kubectl, Terraform and Helm (Linux)
+  package [KIND…]      Build this system's installers: deb and rpm, dmg, or nsis; or appimage
+  cross-check          Check the code for Windows and macOS (Linux)
   codegen              Rewrite ui/src/wire.ts from the Rust types
 ";
 
@@ -49,6 +54,9 @@ fn dispatch(command: &str, args: &[OsString]) -> Result<ExitCode> {
         ("run", _) => run(args)?,
         ("test", []) => check::everything()?,
         ("journeys", _) => check::journeys(args)?,
+        ("package", _) => package::run(args)?,
+        #[cfg(target_os = "linux")]
+        ("cross-check", []) => cross::check()?,
         ("codegen", []) => build::wire_types()?,
         #[cfg(target_os = "linux")]
         ("demo", []) => demo::run()?,
@@ -61,8 +69,8 @@ fn dispatch(command: &str, args: &[OsString]) -> Result<ExitCode> {
         #[cfg(target_os = "linux")]
         (lab::node::COMMAND, [scratch, tools]) => lab::node::run(scratch.as_ref(), tools.as_ref())?,
         #[cfg(not(target_os = "linux"))]
-        ("demo" | "lab" | "bench", _) => anyhow::bail!(
-            "`cargo xtask {command}` needs Linux, where its cluster runs.\n\
+        ("demo" | "lab" | "bench" | "cross-check", _) => anyhow::bail!(
+            "`cargo xtask {command}` needs Linux.\n\
              `cargo xtask run` starts Fitout on your own Terraform folders and clusters."
         ),
         ("help" | "--help" | "-h", _) => print!("{USAGE}"),

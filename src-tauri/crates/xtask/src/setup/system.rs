@@ -58,6 +58,9 @@ pub const FAULTS: &[Need] =
 pub const REGISTRY: &[Need] =
     &[Need(Program("docker-registry"), ["docker-registry", "docker-distribution", "distribution"])];
 
+/// Compiles the icon and the manifest of a Windows program.
+pub const CROSS: &[Need] = &[Need(Program("llvm-rc"), ["llvm"; 3])];
+
 /// GNU time, which reports peak memory.
 pub const BENCH: &[Need] = &[Need(Program("time"), ["time"; 3])];
 

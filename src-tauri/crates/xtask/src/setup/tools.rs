@@ -52,17 +52,32 @@ pub fn exports() -> Result<PathBuf> {
     prefix("exports", &["terraform-provider-helm=3.1.2", "terraform-provider-kubernetes=3.1.0", "powershell=7.6.6"])
 }
 
+/// A toolchain with the standard libraries of Windows and macOS, whatever rustup has.
+#[cfg(target_os = "linux")]
+pub fn cross_rust() -> Result<PathBuf> {
+    let [windows, macos] = crate::cross::TARGETS.map(|target| format!("rust-std-{target}=1.96.0"));
+    prefix("cross", &["rust=1.96.0", &windows, &macos])
+}
+
+pub struct Helm {
+    pub prefix: PathBuf,
+    pub program: PathBuf,
+}
+
+pub fn pinned_helm() -> Result<Helm> {
+    let prefix = prefix("helm", &[HELM])?;
+    let folders = env::join_paths(["bin", "Library/bin"].map(|bin| prefix.join(bin)))?;
+    let program = which::which_in("helm", Some(folders), &prefix);
+    Ok(Helm { program: program.with_context(|| format!("no helm in {}", prefix.display()))?, prefix })
+}
+
 /// The Helm to hand to the app, or `None` to let it use the developer's own.
 pub fn helm() -> Result<Option<PathBuf>> {
     if env::var_os("FITOUT_HELM").is_some() {
         return Ok(None);
     }
-    match prefix("helm", &[HELM]) {
-        Ok(prefix) => {
-            let folders = env::join_paths(["bin", "Library/bin"].map(|bin| prefix.join(bin)))?;
-            let helm = which::which_in("helm", Some(folders), &prefix);
-            helm.map(Some).with_context(|| format!("no helm in {}", prefix.display()))
-        }
+    match pinned_helm() {
+        Ok(helm) => Ok(Some(helm.program)),
         Err(error) if cfg!(target_os = "linux") => Err(error),
         Err(error) => {
             eprintln!(
