@@ -57,6 +57,8 @@ journey("OpenTofu runs where it is the only one, with the workspace and files as
   await world.write("eu.tfvars", 'ips = ["10.0.0.1", "10.0.0.2"]');
   assert.match((await run("apply", "--yes")).stderr, /OpenTofu.*1 to create, in workspace eu/s);
   assert.ok(existsSync(join(folder, "terraform.tfstate.d/eu/terraform.tfstate")));
+  const mistyped = await world.fitout("terraform", "plan", folder, "--workspace=ue");
+  assert.match(mistyped.stderr, /There is no workspace “ue” here/);
   await world.write("eu.tfvars", 'ips = ["10.0.0.2"]');
   assert.match(await ok(run("plan")), /^! terraform_data.a loses from input.ips: 10.0.0.1\n/);
 });

@@ -14,6 +14,7 @@ mod provisioner;
 mod report;
 mod roots;
 mod shell;
+mod syntax;
 #[cfg(test)]
 mod tests;
 

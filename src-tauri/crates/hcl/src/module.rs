@@ -10,13 +10,14 @@ use hcl_edit::Span;
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::{Block, Body, Structure};
 
+use crate::syntax::{self, Parsed};
 use crate::{Finding, Rule};
 
 pub const LIMIT_MB: u64 = 16;
 
 pub struct File {
     pub path: PathBuf,
-    text: String,
+    line_ends: Vec<usize>,
 }
 
 /// A top-level block, with the file that it is in.
@@ -71,8 +72,7 @@ impl Item {
 
     pub fn line_of(&self, part: &dyn Span) -> u32 {
         let span = if self.is_overridden { self.block.span() } else { part.span() };
-        let before = self.file.text.as_bytes().get(..span.map_or(0, |span| span.start)).unwrap_or_default();
-        before.iter().filter(|byte| **byte == b'\n').count() as u32 + 1
+        syntax::line_at(&self.file.line_ends, span.map_or(0, |span| span.start))
     }
 
     fn override_with(&mut self, other: Block) {
@@ -123,15 +123,11 @@ pub fn parse(path: &Path) -> Result<(Body, File), Box<Finding>> {
     let text = files::read_text(path, LIMIT_MB).map_err(|cause| {
         unreadable(1, format!("This file cannot be read: {cause}."), "Check the file and its permissions.")
     })?;
-    let text = text.replace("\r\n", "\n");
-    match hcl_edit::parser::parse_body(&text) {
-        Ok(body) => Ok((body, File { path: path.into(), text })),
-        Err(error) => Err(unreadable(
-            error.location().line() as u32,
-            format!("This file does not parse, so it was not checked: {}.", error.message()),
-            "Correct it here or just above. `terraform validate` may say more.",
-        )),
-    }
+    let Parsed { body, line_ends } = syntax::parse(&text).map_err(|(line, why)| {
+        let message = format!("This file does not parse, so it was not checked: {why}.");
+        unreadable(line, message, "Correct it here or just above. `terraform validate` may say more.")
+    })?;
+    Ok((body, File { path: path.into(), line_ends }))
 }
 
 impl Module {

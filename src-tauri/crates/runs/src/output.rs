@@ -12,6 +12,8 @@ pub struct Diagnostic {
     pub detail: String,
     pub address: Option<String>,
     pub place: Option<(PathBuf, u32)>,
+    /// Told only by its look, so it may be another program's.
+    is_plain: bool,
 }
 
 impl Diagnostic {
@@ -23,6 +25,7 @@ impl Diagnostic {
             detail: text("detail").unwrap_or_default(),
             address: text("address"),
             place: file.zip(line).map(|(file, line)| (file.into(), line as u32)),
+            is_plain: false,
         }
     }
 
@@ -66,7 +69,10 @@ impl Outcome {
             Some("diagnostic") if message["diagnostic"]["severity"] == "error" => {
                 self.errors.push(Diagnostic::from_json(&message["diagnostic"]));
             }
-            Some("change_summary") => self.summed_up = message["changes"]["operation"].as_str().map(Into::into),
+            Some("change_summary") => {
+                self.summed_up = message["changes"]["operation"].as_str().map(Into::into);
+                self.errors.retain(|error| !error.is_plain);
+            }
             _ => {}
         }
     }
@@ -74,7 +80,13 @@ impl Outcome {
     pub fn hear_plain(&mut self, line: &str) {
         self.is_initialised |= line.contains("successfully initialized");
         if let Some(summary) = line.strip_prefix("Error: ").or_else(|| line.strip_prefix("Error ").map(|_| line)) {
-            self.errors.push(Diagnostic { summary: summary.into(), detail: String::new(), address: None, place: None });
+            self.errors.push(Diagnostic {
+                summary: summary.into(),
+                detail: String::new(),
+                address: None,
+                place: None,
+                is_plain: true,
+            });
             self.is_in_plain_error = true;
         } else if let Some(error) = self.errors.last_mut().filter(|_| self.is_in_plain_error) {
             error.detail += &format!("{line}\n");

@@ -26,11 +26,7 @@ impl App {
         let chosen = self.choose(choice)?;
         let (commands, file) =
             (fitout_hcl::inspect(&chosen.folder, &chosen.inputs).helm_commands, chosen.folder.join(FILE_NAME));
-        let present = file
-            .exists()
-            .then(|| Stack::read(&chosen.folder))
-            .transpose()
-            .map_err(|faults| Problem::new(ProblemCode::Invalid, faults))?;
+        let present = file.exists().then(|| Stack::read(&chosen.folder)).transpose()?;
         let repositories: HashMap<_, _> = commands.iter().filter_map(helm_command::repository).collect();
         let id = |entry: &Entry| format!("{}/{}", entry.namespace, entry.name);
 
@@ -64,8 +60,7 @@ impl App {
             return Err(Problem { hint: (!notes.is_empty()).then(|| notes.join("\n")), ..problem });
         }
         if writes {
-            fitout_stack::add_releases(&file, None, &entries.into_values().collect::<Vec<_>>())
-                .map_err(|faults| Problem::new(ProblemCode::Invalid, faults))?;
+            fitout_stack::add_releases(&file, None, &entries.into_values().collect::<Vec<_>>())?;
             self.files_changed();
         }
         Ok(ProvisionerStack { file, releases: ids.into_values().collect(), notes })

@@ -75,6 +75,9 @@ fn check_array<'a>(
     let lowest = locked.clone().or_else(|| azapi?.lowest_allowed()).unwrap_or(Version::new(0, 0, 0));
     let upgrade = "Use azapi 2.9 or later, which keeps existing items and adds new ones, and run `init -upgrade`.";
     let (consequence, hint, fix) = match locked {
+        _ if !has_ids && is_sole_author(evaluator, &[argument("resource_id"), argument("parent_id")], path) => {
+            return None;
+        }
         _ if !has_ids && may_lose => (
             "Its items have no name to be matched by, so they replace the items that it has now".into(),
             "Add to the live items; or, with azapi 2.9 or later, name the identifying key in `list_unique_id_property`.",
@@ -108,10 +111,27 @@ fn check_array<'a>(
 fn owner_s_names(evaluator: &Evaluator, resource_id: &Value, path: &str) -> Option<BTreeSet<String>> {
     let source = sources_of([resource_id]).pop_first()?;
     let (owner, scope) = (evaluator.item(&source)?, evaluator.scope(source.scope));
-    let key = path.rsplit('.').next()?.to_lowercase();
-    let blocks = owner.block.body.blocks().filter(|block| block.ident.replace('_', "") == key.trim_end_matches('s'));
+    let blocks = owner.block.body.blocks().filter(|block| block.ident.replace('_', "") == singular_key(path));
     let names = blocks.map(|block| evaluator.argument(&scope, &Names::default(), &block.body, "name").as_text());
     names.collect::<Option<BTreeSet<_>>>().filter(|names| !names.is_empty() && !owner.block.body.has_blocks("dynamic"))
+}
+
+/// Whether this configuration makes the resource, and leaves that array to the update alone.
+fn is_sole_author(evaluator: &Evaluator, ids: &[Value], path: &str) -> bool {
+    ids.iter().any(|id| {
+        let Sketch::Attribute(source) = id.sketch() else { return false };
+        evaluator.item(source).is_some_and(|owner| {
+            let words = owner.block.body.to_string().to_lowercase().replace('_', "");
+            source.path == ".id"
+                && !owner.is_data()
+                && owner.label(0) != "azurerm_resource_group"
+                && !words.contains(&singular_key(path))
+        })
+    })
+}
+
+fn singular_key(path: &str) -> String {
+    path.rsplit('.').next().unwrap_or_default().trim_end_matches('s').to_lowercase()
 }
 
 fn keeping(path: &str) -> String {

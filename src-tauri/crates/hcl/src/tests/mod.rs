@@ -130,3 +130,46 @@ fn provider_settings_follow_variables() {
     });
     assert_eq!(settings, [serde_json::json!({"profile": "a-prod", "assume_role": {"role_arn": null}})]);
 }
+
+#[test]
+fn repeated_keys_and_leading_operators_are_valid() {
+    let locals = r##"locals {
+  twice = { on = false, "港" = 1, "港" = 2,
+    on = false
+    on = true }
+  lines = {
+    for k, v in { a = "#" } : k =>
+    v == "#" # a comment with " in it
+
+    // and another
+    && local.twice.on
+    ? aws_vpc.a.id
+    : ""
+  }
+}
+resource "aws_vpc" "a" {}
+resource "a" "b" {
+  count = length(local.lines.a) # <- unknown-count
+}
+"##;
+    check(locals);
+    check(&format!("{}locals {{\n  a = = 1 # <- syntax\n}}", locals.replace("# <-", "#")));
+}
+
+#[test]
+fn damaged_files_never_crash_the_checks() {
+    let valid = "locals {\n  a = { b = 1, b = [for k, v in { 港 = var.x } : v\n ? \"${k}\" : [1][*]] }\n}\n\
+                 resource \"a\" \"b\" {\n  count = length(try(slice(local.a.b, 0, 1), format(\"%s\", 2 % 1)))\n\
+                 provisioner \"local-exec\" { command = \"export A='$B' \\\\\\n $${C}; helm $env:D\" }\n}\n";
+    let (mut random, spare) = (fastrand::Rng::with_seed(9), "{}[]()\"$%#/\\\n=:?.,*- 港0a".chars().collect::<Vec<_>>());
+    for _ in 0..300 {
+        let mut chars: Vec<_> = valid.chars().collect();
+        for _ in 0..random.usize(1..4) {
+            let at = random.usize(..chars.len() - 3);
+            chars.splice(at..at + random.usize(..3), random.choice(&spare).copied());
+        }
+        let text = String::from_iter(chars);
+        let report = with_files(&[("main.tf", &text), ("terraformrc", &text)], |root, inputs| inspect(&root, &inputs));
+        assert!(report.findings.iter().all(|finding| finding.line as usize <= text.lines().count() + 1), "{text}");
+    }
+}

@@ -185,3 +185,15 @@ fn overrides_of_providers_in_use() {
     check_all(&[code, ("terraformrc", &config("// \"hashicorp/aws\" = \"bin\"", "direct {}"))]);
     check_all(&[("main.tf", ""), ("terraformrc", &config("\"a/b\" = \"bin\"", ""))]);
 }
+
+#[test]
+fn an_array_that_only_the_update_fills() {
+    let code = |id: &str, mark: &str| {
+        format!(
+            "resource \"azurerm_eventhub_namespace\" \"a\" {{}}\nresource \"azapi_update_resource\" \"a\" {{\n\
+             parent_id = {id}\nbody = {{ properties = {{ ipRules = [{{ ipMask = 1 }}] }} }} {mark}\n}}"
+        )
+    };
+    check(&code("azurerm_eventhub_namespace.a.id", ""));
+    check(&code("var.another_team_s", "# <- azapi-array"));
+}

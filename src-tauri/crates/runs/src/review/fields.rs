@@ -40,7 +40,22 @@ pub fn secrets(plan: &Value) -> BTreeSet<&str> {
         let is_marked = plan["configuration"]["root_module"]["variables"][name]["sensitive"] == true;
         add_marked(&variable["value"], &(is_marked || is_secret_key(name)).into(), &mut found);
     }
-    found
+    let mut former = BTreeSet::new();
+    for change in items(&plan["resource_changes"]).iter().map(|resource| &resource["change"]) {
+        add_replaced(&change["before"], &change["after"], &found, &mut former);
+    }
+    &found | &former
+}
+
+/// What a secret takes the place of was a secret too.
+fn add_replaced<'a>(before: &'a Value, after: &Value, secrets: &BTreeSet<&str>, found: &mut BTreeSet<&'a str>) {
+    match before {
+        Value::Array(all) => {
+            all.iter().enumerate().for_each(|(at, item)| add_replaced(item, &after[at], secrets, found))
+        }
+        Value::Object(all) => all.iter().for_each(|(key, item)| add_replaced(item, &after[key], secrets, found)),
+        _ => add_marked(before, &after.as_str().is_some_and(|text| secrets.contains(text)).into(), found),
+    }
 }
 
 fn add_marked<'a>(value: &'a Value, marks: &Value, found: &mut BTreeSet<&'a str>) {

@@ -69,7 +69,8 @@ fn no_secret_reaches_the_review() {
             "password": format!("planted-{age}-2"),
             "list": [format!("planted-{age}-3")],
             "set": [{"name": "auth.password", "value": format!("planted-{age}-4")}],
-            "from_variable": if age == "new" { "planted-variable" } else { "" },
+            "from_variable": if age == "new" { "planted-variable" } else { "planted-former" },
+            "echo": if age == "new" { "" } else { "planted-former" },
             "size": age,
         })
     };
@@ -85,6 +86,6 @@ fn no_secret_reaches_the_review() {
 
     assert!(!format!("{plan:?}").contains("planted"), "{plan:?}");
     let fields = &plan.changes[0].fields;
-    assert_eq!(fields.len(), 7);
-    assert_eq!(fields[6], Field { path: "size".into(), before: Some("\"old\"".into()), after: Some("\"new\"".into()) });
+    assert_eq!(fields.len(), 8);
+    assert_eq!(fields[7], Field { path: "size".into(), before: Some("\"old\"".into()), after: Some("\"new\"".into()) });
 }
