@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Desktop } from "./desktop.js";
+import { eventually } from "./eventually.js";
 import { ok, Process } from "./process.js";
 import { serveRepository } from "./repository.js";
 import { Window } from "./window.js";
@@ -36,6 +37,16 @@ export class World {
     this.lab = {
       kubectl: (...args) => this.kubectl(...admin, ...args),
       helm: (...args) => this.helm(...admin, ...args),
+      /** Kills the API server, and starts it again once `work` has ended. */
+      withoutApiServer: async (work) => {
+        const outage = await this.write(join(dirname(admin[1]), "outage"), "");
+        try {
+          await work();
+        } finally {
+          await rm(outage);
+          await eventually(() => ok(this.lab.kubectl("get", "--raw=/readyz")), { timeout: 120_000 });
+        }
+      },
     };
   }
 

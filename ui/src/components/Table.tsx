@@ -1,4 +1,6 @@
+import { ArrowDown, ArrowUp } from "lucide-react";
 import type { ReactNode, SyntheticEvent } from "react";
+import { nextSort, type Sort } from "./sorting";
 import styles from "./Table.module.css";
 import { useRows } from "./useRows";
 
@@ -7,11 +9,16 @@ export type Column<T> = {
   width?: number | string;
   /** Its cells hold controls of their own, whose clicks and keys do not open the row. Its title is not shown. */
   controls?: boolean;
+  /** It gives way in a narrow window. */
+  minor?: boolean;
+  sortBy?: (row: T) => string | number;
   cell: (row: T) => ReactNode;
 };
 
 const stop = (event: SyntheticEvent) => event.stopPropagation();
 const OWN_EVENTS = { className: styles.controls, onClick: stop, onKeyDown: stop };
+
+type Sorting = { sort: Sort | null; onSort: (sort: Sort | null) => void };
 
 type Props<T> = {
   id: string;
@@ -20,10 +27,12 @@ type Props<T> = {
   rows: T[];
   rowKey: (row: T) => string;
   onOpen: (row: T) => void;
+  /** Lets the headings ask for an order. The rows must come in it. */
+  sorting?: Sorting;
 };
 
 /** A table of any length, whose rows open on a click or Enter. */
-export function Table<T>({ label, columns, ...options }: Props<T>) {
+export function Table<T>({ label, columns, sorting, ...options }: Props<T>) {
   const headHeight = 32;
   const { scroller, above, below, containerProps, visible } = useRows({
     ...options,
@@ -42,10 +51,8 @@ export function Table<T>({ label, columns, ...options }: Props<T>) {
       >
         <thead>
           <tr style={{ height: headHeight }} aria-rowindex={1}>
-            {columns.map(({ title, width, controls }) => (
-              <th key={title} style={{ width }} aria-label={title}>
-                {!controls && title}
-              </th>
+            {columns.map((column) => (
+              <Heading key={column.title} column={column} sorting={column.sortBy && sorting} />
             ))}
           </tr>
         </thead>
@@ -53,8 +60,8 @@ export function Table<T>({ label, columns, ...options }: Props<T>) {
         <tbody>
           {visible.map(({ row, key, index, props }) => (
             <tr key={key} className={styles.row} aria-rowindex={index + 2} {...props}>
-              {columns.map(({ title, cell, controls }) => (
-                <td key={title} className="truncate" {...(controls && OWN_EVENTS)}>
+              {columns.map(({ title, cell, controls, minor }) => (
+                <td key={title} className="truncate" data-minor={minor} {...(controls && OWN_EVENTS)}>
                   {cell(row)}
                 </td>
               ))}
@@ -64,6 +71,24 @@ export function Table<T>({ label, columns, ...options }: Props<T>) {
         <Spacer height={below} />
       </table>
     </div>
+  );
+}
+
+function Heading<T>({ column, sorting }: { column: Column<T>; sorting?: Sorting }) {
+  const { title, width, controls, minor } = column;
+  const sort = sorting?.sort?.column === title ? sorting.sort : undefined;
+  const order = sort && (sort.descending ? "descending" : "ascending");
+  return (
+    <th style={{ width }} aria-label={title} aria-sort={order} data-minor={minor}>
+      {sorting ? (
+        <button type="button" onClick={() => sorting.onSort(nextSort(sorting.sort, title))} onKeyDown={stop}>
+          {title}
+          {sort && (sort.descending ? <ArrowDown /> : <ArrowUp />)}
+        </button>
+      ) : (
+        !controls && title
+      )}
+    </th>
   );
 }
 

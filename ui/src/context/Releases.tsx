@@ -1,45 +1,28 @@
-import { Package, SearchX } from "lucide-react";
-import { useState } from "react";
+import { Columns3, Package, SearchX } from "lucide-react";
+import { useMemo, useState } from "react";
 import { retryCluster, useCall } from "../backend/queries";
 import { Button } from "../components/Button";
-import { Filter } from "../components/Field";
-import { ProblemNotice } from "../components/Notice";
+import { Filter, Select } from "../components/Field";
+import { Notice, ProblemNotice } from "../components/Notice";
 import { Banners, Toolbar } from "../components/Page";
 import { Empty, Failed, Loading } from "../components/Placeholder";
-import { type Column, Table } from "../components/Table";
+import { type Sort, sorted } from "../components/sorting";
+import { Table } from "../components/Table";
 import { count, matches } from "../lib/text";
-import { CHART, REVISION, STATUS, UPDATED } from "../release/columns";
+import { chartColumn, NAME, NAMESPACE, REVISION, STATUS, UPDATED, WORKLOADS } from "../release/columns";
+import styles from "../release/Release.module.css";
+import { isHeld } from "../release/ReleaseStatus";
+import { useUpdates } from "../release/useUpdates";
+import { useInventory } from "../shell/inventory";
 import { navigate } from "../shell/route";
 import type { Context, Release } from "../wire";
 import { startInstall } from "../wizard/store";
-import styles from "./Context.module.css";
 
-const COLUMNS: Column<Release>[] = [
-  {
-    title: "Name",
-    cell: ({ name }) => (
-      <span className={styles.name} title={name}>
-        <span className="truncate">{name}</span>
-      </span>
-    ),
-  },
-  {
-    title: "Namespace",
-    width: "16%",
-    cell: ({ namespace }) => (
-      <span className="muted" title={namespace}>
-        {namespace}
-      </span>
-    ),
-  },
-  CHART,
-  STATUS,
-  REVISION,
-  UPDATED,
-];
+const VIEWS = ["All", "In trouble", "With updates"] as const;
 
 export function Releases({ context }: { context: Context }) {
   const { data, error, isFetching } = useCall("releases", { context: context.name });
+  const confinedTo = useCall("release_scope", { context: context.name }, { enabled: !!data }).data;
   const retry = () => retryCluster(context.name);
   if (!data) return error ? <Failed problem={error} retry={retry} /> : <Loading>Reading releases…</Loading>;
   return (
@@ -51,6 +34,9 @@ export function Releases({ context }: { context: Context }) {
               Try again
             </Button>
           </ProblemNotice>
+        )}
+        {confinedTo && (
+          <Notice tone="info" title={`You may list releases only in ${confinedTo.join(", ")}`} />
         )}
       </Banners>
       {data.length > 0 ? (
@@ -68,6 +54,11 @@ export function Releases({ context }: { context: Context }) {
   );
 }
 
+function isInTrouble(release: Release) {
+  const { status, unreadable, workloads } = release;
+  return isHeld(release) || status === "failed" || !!unreadable || (workloads?.health ?? "ready") !== "ready";
+}
+
 function ReleaseTable({
   context,
   releases,
@@ -78,33 +69,68 @@ function ReleaseTable({
   stale: boolean;
 }) {
   const [filter, setFilter] = useState("");
-  const rows = releases.filter(({ name, namespace, chart, status }) =>
-    matches(filter, name, namespace, chart, status),
-  );
+  const [view, setView] = useState<(typeof VIEWS)[number]>("All");
+  /** With none, trouble comes first. */
+  const [sort, setSort] = useState<Sort | null>(null);
+  const updateOf = useUpdates(context, releases);
+  const columns = [NAME, NAMESPACE, chartColumn(updateOf), WORKLOADS, STATUS, REVISION, UPDATED];
+  const sortBy = columns.find(({ title }) => title === sort?.column)?.sortBy;
+  const ordered = useMemo(() => sorted(releases, sortBy, sort?.descending), [releases, sortBy, sort]);
+  const isInView = { All: () => true, "In trouble": isInTrouble, "With updates": updateOf }[view];
+  const rows = ordered
+    .filter(isInView)
+    .filter(({ name, namespace, chart, version, status, workloads, manager }) =>
+      matches(
+        filter,
+        name,
+        namespace,
+        chart,
+        version,
+        status,
+        workloads?.reason ?? null,
+        manager?.tool ?? null,
+      ),
+    );
+  function showAll() {
+    setFilter("");
+    setView("All");
+  }
   return (
     <>
       <Toolbar>
         <Filter label="Filter releases" value={filter} onChange={setFilter} controls="releases" />
-        <span className="muted truncate">
-          {filter && `${rows.length.toLocaleString("en")} of `}
-          {count(releases.length, "release")}
-          {stale && ", as last seen"}
-        </span>
+        <Select label="Releases to show" options={VIEWS} value={view} onChange={setView} />
+        <div className={styles.tools}>
+          <span className="muted truncate">
+            {rows.length < releases.length && `${rows.length.toLocaleString("en")} of `}
+            {count(releases.length, "release")}
+            {stale && ", as last seen"}
+          </span>
+          {useInventory().contexts.length > 1 && (
+            <Button
+              variant="quiet"
+              icon={Columns3}
+              aria-label="Compare with other clusters"
+              onClick={() => navigate({ at: "compare", contexts: [context] })}
+            />
+          )}
+        </div>
       </Toolbar>
       {rows.length === 0 ? (
         <Empty
           icon={SearchX}
           title="No release matches"
-          actions={<Button onClick={() => setFilter("")}>Clear filter</Button>}
+          actions={<Button onClick={showAll}>Clear filter</Button>}
         />
       ) : (
         <Table
           id="releases"
           label="Releases"
-          columns={COLUMNS}
+          columns={columns}
           rows={rows}
           rowKey={({ namespace, name }) => `${namespace}/${name}`}
           onOpen={({ namespace, name }) => navigate({ at: "release", context, namespace, name })}
+          sorting={{ sort, onSort: setSort }}
         />
       )}
     </>

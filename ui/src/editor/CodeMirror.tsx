@@ -6,7 +6,7 @@ import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { Button, CopyButton } from "../components/Button";
 import type { EditorProps } from "./Editor";
 import styles from "./Editor.module.css";
-import { conceal, diffAgainst, editing, markError, reading } from "./extensions";
+import { conceal, diffAgainst, editing, markError, markLines, reading } from "./extensions";
 
 /** Marks a change that came from props, which must not count as the user's edit. */
 const fromProps = Annotation.define<true>();
@@ -23,7 +23,7 @@ export default function CodeMirror(props: EditorProps) {
     title,
     tools,
   } = props;
-  const { unwrapped } = props;
+  const { unwrapped, marked } = props;
   const host = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView>();
   const editable = onChange !== undefined;
@@ -60,6 +60,11 @@ export default function CodeMirror(props: EditorProps) {
   useEffect(() => {
     view?.dispatch({ effects: markError.of(errorLine) });
   }, [view, errorLine]);
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new text has lost its marks.
+  useEffect(() => {
+    view?.dispatch({ effects: markLines.of(marked ?? []) });
+  }, [view, marked, marked && value]);
 
   useEffect(() => {
     if (concealed) view?.dispatch({ effects: conceal.of(concealed) });

@@ -14,6 +14,8 @@ export type EditorProps = {
   unwrapped?: boolean;
   /** A line to mark, from 1. */
   errorLine?: number | null;
+  /** Lines to set apart, from 1 and in order. */
+  marked?: number[];
   /** Ranges to show as dots. While it is undefined, the last ones follow the edits. */
   concealed?: [number, number][];
   /** What stands at the start of the bar above the text, and what stands at its end. */

@@ -23,6 +23,7 @@ export function reading(label: string, whenEmpty: string): Extension {
     yaml(),
     search({ top: true }),
     keymap.of([...searchKeymap, ...defaultKeymap]),
+    markedLines,
     theme,
   ];
 }
@@ -48,6 +49,18 @@ const errorLine = StateField.define<DecorationSet>({
     // A parser reports an unclosed bracket on the line after the last.
     const line = newDoc.line(Math.min(Math.max(effect.value, 1), newDoc.lines));
     return Decoration.set(Decoration.line({ class: "cm-errorLine" }).range(line.from));
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+export const markLines = StateEffect.define<number[]>();
+
+const markedLines = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update(marks, { effects, changes, newDoc }) {
+    const lines = effects.find((each) => each.is(markLines))?.value.filter((line) => line <= newDoc.lines);
+    const mark = (line: number) => Decoration.line({ class: "cm-marked" }).range(newDoc.line(line).from);
+    return lines ? Decoration.set(lines.map(mark)) : marks.map(changes);
   },
   provide: (field) => EditorView.decorations.from(field),
 });

@@ -29,6 +29,7 @@ const text = {
   ".cm-lineNumbers .cm-gutterElement": { minWidth: "40px", fontSize: "var(--text-xs)" },
   ".cm-placeholder": { color: "var(--muted)" },
   ".cm-concealed": { "-webkit-text-security": "disc" },
+  ".cm-marked": { background: "var(--accent-soft)", boxShadow: "inset 2px 0 var(--accent)" },
   ".cm-errorLine": { background: "var(--bad-soft)", boxShadow: "inset 2px 0 var(--bad)" },
 };
 

@@ -3,6 +3,7 @@ import {
   ArrowLeftRight,
   Cable,
   Check,
+  Columns3,
   Folder,
   FolderPlus,
   Hexagon,
@@ -42,6 +43,10 @@ export function useActions(): Action[] {
     { id: "add-folder", icon: FolderPlus, title: "Add folder…", run: openAddFolder },
     link(LayoutGrid, "Overview", "", { at: "home" }),
     link(List, "Contexts", "Import, export, tidy up", { at: "contexts" }),
+    link(Columns3, "Compare clusters", "Chart versions side by side", {
+      at: "compare",
+      contexts: open ? [open.name] : [],
+    }),
     { id: "switch", icon: ArrowLeftRight, title: "Switch context…", run: openSwitcher },
     link(Settings, "Preferences", "", { at: "preferences" }),
     ...(lastEdit

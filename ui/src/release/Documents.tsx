@@ -1,12 +1,11 @@
-import { Eye, EyeOff } from "lucide-react";
 import { useState } from "react";
 import { useCall } from "../backend/queries";
-import { Button } from "../components/Button";
 import { Select } from "../components/Field";
 import { ProblemNotice } from "../components/Notice";
 import { Banners } from "../components/Page";
 import { Editor } from "../editor/Editor";
 import type { ReleaseDetail } from "../wire";
+import { Reveal } from "./Reveal";
 import type { Target } from "./target";
 
 const SCOPES = ["Overrides", "All values"] as const;
@@ -24,15 +23,9 @@ export function Documents({ target, masked, show }: Props) {
     { enabled: reveal, gcTime: 0 },
   );
   const detail = (reveal && revealed.data) || masked;
+  const marked = scope === "All values" ? detail.overridden : undefined;
   const tools = masked.hasSecrets && (
-    <Button
-      variant="quiet"
-      icon={reveal ? EyeOff : Eye}
-      busy={revealed.isLoading}
-      onClick={() => setReveal(!reveal)}
-    >
-      {reveal ? "Hide secrets" : "Reveal secrets"}
-    </Button>
+    <Reveal revealed={reveal} busy={revealed.isLoading} onChange={setReveal} />
   );
   return (
     <>
@@ -48,7 +41,13 @@ export function Documents({ target, masked, show }: Props) {
       ) : (
         <Editor
           label="Values"
-          title={<Select label="Values to show" options={SCOPES} value={scope} onChange={setScope} />}
+          title={
+            <>
+              <Select label="Values to show" options={SCOPES} value={scope} onChange={setScope} />
+              {marked?.length ? <span className="muted truncate">Overrides are marked</span> : null}
+            </>
+          }
+          marked={marked}
           tools={tools}
           value={scope === "Overrides" ? detail.values : detail.allValues}
           placeholder="No overrides: this revision uses the chart's defaults."

@@ -1,43 +1,48 @@
-import { useCall } from "../backend/queries";
 import { Ago } from "../components/Ago";
 import { Button } from "../components/Button";
 import { Notice, ProblemNotice } from "../components/Notice";
 import { Card, Facts, PageBody, Section, Verbatim } from "../components/Page";
-import { Status } from "../components/Status";
-import { HealthTree } from "../health/HealthTree";
-import type { ReleaseDetail } from "../wire";
+import { Status, type Tone } from "../components/Status";
+import { Cause, HealthTree } from "../health/HealthTree";
+import { Readiness } from "../health/Readiness";
+import { dotted } from "../lib/text";
+import type { HookRun, Release, ReleaseDetail, Repair } from "../wire";
+import { Addresses } from "./Addresses";
+import { DriftNotice } from "./Drift";
+import styles from "./Release.module.css";
+import { isHeld } from "./ReleaseStatus";
 import type { Target } from "./target";
+import { useOverview } from "./useLive";
 
-/** `live` is false for a past revision, which today's workloads say nothing about. */
-export function Overview({ target, detail, live }: { target: Target; detail: ReleaseDetail; live: boolean }) {
-  const { release, notes } = detail;
-  const failed = release.status === "failed";
+/** More than this many faults are explained beside their objects instead. */
+const FAULTS_ON_TOP = 3;
+
+type Actions = {
+  onShow: (tab: "Drift" | "Events" | "Logs") => void;
+  onRepair: (repair: Repair) => void;
+  onEditValues: () => void;
+};
+
+/** Without `actions` it is a past revision, which today's objects say nothing about. */
+export function Overview(props: { target: Target; detail: ReleaseDetail; actions?: Actions }) {
+  const { target, detail, actions } = props;
+  const { release, notes, hooks } = detail;
+  const { manager } = release;
   return (
     <PageBody>
-      {failed && (
-        <Notice tone="bad" title={`Revision ${release.revision} failed`}>
-          <p>{release.description}</p>
-        </Notice>
-      )}
-      {release.unreadable && (
-        <Notice tone="warning" title="Helm's record of this revision cannot be read">
-          <p>{release.unreadable}</p>
-        </Notice>
-      )}
-      {live && (
-        <Section title="Workloads">
-          <Health target={target} />
-        </Section>
-      )}
+      {actions && <Live target={target} release={release} {...actions} />}
+      {hooks.length > 0 && <Hooks hooks={hooks} />}
       <Section title="Release">
         <Card>
           <Facts
             facts={{
-              Chart: release.chart && `${release.chart} ${release.version}`,
+              Chart: `${release.chart} ${release.version}`,
               "App version": release.appVersion,
               Namespace: release.namespace,
               Updated: release.updated && <Ago time={release.updated} />,
-              Description: !failed && release.description,
+              Description: (!actions || release.status !== "failed") && release.description,
+              "Managed by": manager && dotted(manager.tool, manager.name),
+              "Stored in": release.driver === "ConfigMap" && "ConfigMaps",
             }}
           />
         </Card>
@@ -51,20 +56,111 @@ export function Overview({ target, detail, live }: { target: Target; detail: Rel
   );
 }
 
-function Health({ target }: { target: Target }) {
-  // No event tells of pods, so this is the one query that polls; a failure waits for the user.
-  const { data, error, refetch } = useCall("release_overview", target, {
-    staleTime: 0,
-    refetchInterval: ({ state }) => (state.error ? false : 2500),
-  });
-  if (error) {
+function Live({ target, release, ...actions }: { target: Target; release: Release } & Actions) {
+  const { data, error, refetch } = useOverview(target);
+  const faults = data?.faults ?? [];
+  return (
+    <>
+      <div className={styles.notices}>
+        <Standing release={release} {...actions} />
+        {error && (
+          <ProblemNotice problem={error} tone="warning">
+            <Button onClick={() => refetch()}>Try again</Button>
+          </ProblemNotice>
+        )}
+        {faults.slice(0, FAULTS_ON_TOP).map(({ object, health, trouble }) => {
+          const tab = trouble.log.length > 0 ? "Logs" : "Events";
+          return (
+            <Notice
+              key={object}
+              tone={health === "failing" ? "bad" : "warning"}
+              title={
+                <>
+                  {object}: {trouble.reason}{" "}
+                  {trouble.pod && <span className={styles.aside}>Pod {trouble.pod}</span>}
+                </>
+              }
+              actions={<Button onClick={() => actions.onShow(tab)}>View {tab.toLowerCase()}</Button>}
+            >
+              <Cause trouble={trouble} />
+            </Notice>
+          );
+        })}
+        <DriftNotice target={target} onShow={() => actions.onShow("Drift")} />
+      </div>
+      <Section title="Objects" aside={data && <Readiness objects={data.objects} />}>
+        {!data ? (
+          !error && <Status tone="busy">Checking…</Status>
+        ) : data.objects.length === 0 ? (
+          <p className="muted">This release has no objects.</p>
+        ) : (
+          <HealthTree objects={data.objects} explains={faults.length > FAULTS_ON_TOP} />
+        )}
+      </Section>
+      {data && <Addresses target={target} overview={data} />}
+    </>
+  );
+}
+
+/** What Helm's own status asks of the user. */
+function Standing({ release, onRepair, onEditValues }: { release: Release } & Actions) {
+  const { status, revision, updated, description } = release;
+  if (isHeld(release)) {
     return (
-      <ProblemNotice problem={error} tone="warning">
-        <Button onClick={() => refetch()}>Try again</Button>
-      </ProblemNotice>
+      <Notice
+        tone="warning"
+        title={`Revision ${revision} is ${status}`}
+        actions={<Button onClick={() => onRepair({ action: "recover", way: null })}>Recover…</Button>}
+      >
+        <p>
+          Helm is at work on it, or was killed
+          {updated && status !== "uninstalling" && (
+            <>
+              ; it began <Ago time={updated} />
+            </>
+          )}
+          . Until that ends, it cannot be upgraded.
+        </p>
+      </Notice>
     );
   }
-  if (!data) return <Status tone="busy">Checking…</Status>;
-  if (data.objects.length === 0) return <p className="muted">This release runs no workloads.</p>;
-  return <HealthTree objects={data.objects} />;
+  if (status !== "failed") return null;
+  return (
+    <Notice
+      tone="bad"
+      title={`Revision ${revision} failed`}
+      actions={
+        <>
+          <Button onClick={onEditValues}>Edit values…</Button>
+          {revision > 1 && (
+            <Button onClick={() => onRepair({ action: "rollback", revision: null })}>Roll back…</Button>
+          )}
+        </>
+      }
+    >
+      <p className={styles.clamped} title={description}>
+        {description}
+      </p>
+    </Notice>
+  );
+}
+
+const PHASES: Record<string, Tone> = { Succeeded: "good", Failed: "bad", Running: "waiting" };
+
+function Hooks({ hooks }: { hooks: HookRun[] }) {
+  return (
+    <Section title="Hooks">
+      <Card>
+        {hooks.map(({ kind, name, events, phase, started }) => (
+          <div key={dotted(kind, name, ...events)} className={styles.row}>
+            <span className="truncate">
+              {name} <span className={styles.aside}>{dotted(kind, events.join(", "))}</span>
+            </span>
+            <span className={styles.aside}>{started && <Ago time={started} />}</span>
+            <Status tone={PHASES[phase] ?? "neutral"}>{phase || "Not run"}</Status>
+          </div>
+        ))}
+      </Card>
+    </Section>
+  );
 }

@@ -1,4 +1,4 @@
-import { Status, type Tone } from "../components/Status";
+import { Badge, Status, type Tone } from "../components/Status";
 import type { Release } from "../wire";
 
 const STATUSES: Record<Release["status"], [Tone, string]> = {
@@ -16,4 +16,13 @@ const STATUSES: Record<Release["status"], [Tone, string]> = {
 export function ReleaseStatus({ release }: { release: Release }) {
   const [tone, label] = STATUSES[release.status];
   return <Status tone={tone}>{label}</Status>;
+}
+
+/** An operation is running on it, or was killed. */
+export function isHeld({ status }: Release) {
+  return STATUSES[status][0] === "waiting";
+}
+
+export function ManagerBadge({ release: { manager } }: { release: Release }) {
+  return manager && <Badge>{manager.tool === "Tiller" ? "Helm 2" : manager.tool}</Badge>;
 }

@@ -1,6 +1,7 @@
 import { lazy, Suspense } from "react";
 import { Toasts } from "../components/Toasts";
 import { Switcher } from "../palette/Switcher";
+import { RepairProgress } from "../release/repair/RepairProgress";
 import { useDraft } from "../wizard/store";
 import { useReportUnsaved } from "../wizard/unsaved";
 import { useVisible } from "./events";
@@ -23,6 +24,7 @@ function Views() {
   return (
     <>
       <Suspense>{draft ? <Wizard draft={draft} /> : <Shell route={route} />}</Suspense>
+      <RepairProgress />
       <Switcher />
       <Toasts />
     </>

@@ -1,4 +1,5 @@
 import { ClusterPage } from "../cluster/ClusterPage";
+import { ComparePage } from "../compare/ComparePage";
 import { DropOverlay } from "../components/DropOverlay";
 import { Failed, Loading } from "../components/Placeholder";
 import { ContextPage } from "../context/ContextPage";
@@ -52,6 +53,8 @@ function Screen({ route }: { route: Route }) {
       return <HomePage />;
     case "contexts":
       return <ContextsPage />;
+    case "compare":
+      return <ComparePage first={route.contexts} />;
     case "preferences":
       return <PreferencesPage />;
     case "source":

@@ -3,6 +3,7 @@ import { createStore } from "../lib/store";
 export type Route =
   | { at: "home" }
   | { at: "contexts" }
+  | { at: "compare"; contexts: string[] }
   | { at: "preferences" }
   | { at: "source"; path: string }
   | { at: "module"; folder: string }

@@ -3,6 +3,7 @@ import { refresh } from "../backend/queries";
 import { call } from "../backend/transport";
 import { toastProblem } from "../components/Toasts";
 import { createStore } from "../lib/store";
+import { showRepair } from "../release/repair/shown";
 import type { Target } from "../release/target";
 import type { ChartRef, Context, Install, Problem, SavedDraft } from "../wire";
 import { type Draft, type Edit, hasEdits, newDraft, reduce } from "./draft";
@@ -84,7 +85,8 @@ export async function submit(draft: Draft, review: number, confirmation: string 
   if (open.get() === draft) open.set(started);
 }
 
-export function showInstall({ id, context, namespace, name, chart }: Install) {
+export function showInstall({ id, context, namespace, name, chart, operation }: Install) {
+  if (operation !== "install" && operation !== "upgrade") return showRepair(id);
   // An install outlives the window, so its draft may be gone.
   open.set(submitted.get(id) ?? reduce(newDraft(context, namespace, name, chart), { type: "started", id }));
 }

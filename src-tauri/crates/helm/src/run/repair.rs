@@ -77,6 +77,14 @@ impl Helm {
         let mut command = self.on_cluster(&invocation.kubeconfigs, &invocation.target);
         command.args(invocation.arguments()).arg("--debug");
         let run = Run { command, values: None, log_file: None, secrets, otherwise: invocation.otherwise() };
-        self.attend(run, cancel, say).await
+        match self.attend(run, cancel, say).await {
+            // Helm speaks of a test that failed as of an object that is not ready.
+            Err(Error::Failed(failure)) if invocation.verb == Verb::Test && failure.kind == FailureKind::NotReady => {
+                let (kind, what, hint) = invocation.otherwise();
+                let cause = failure.message.split_once(": ").map_or("", |(_, cause)| cause);
+                Err(Error::failed(kind, format!("{what}: {cause}"), hint, failure.detail))
+            }
+            outcome => outcome,
+        }
     }
 }

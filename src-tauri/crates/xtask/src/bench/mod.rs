@@ -38,11 +38,12 @@ const JOBS: &[(&str, Job)] = &[
     ("search-again", |folder| search::race(folder, false)),
     ("stack-unchanged", stack::unchanged),
     ("stack-install", stack::install),
-    ("releases", releases::race),
+    ("releases-again", releases::again),
+    ("releases-cold", releases::cold),
 ];
 
 /// The jobs that need a screen. They are in `tests/bench`, to drive the window as the journeys do.
-const ON_SCREEN: &[&str] = &["desktop", "form"];
+const ON_SCREEN: &[&str] = &["desktop", "form", "scrolling"];
 
 pub fn run(wanted: &[OsString]) -> Result<()> {
     let names: Vec<_> = JOBS.iter().map(|job| job.0).chain(ON_SCREEN.iter().copied()).collect();

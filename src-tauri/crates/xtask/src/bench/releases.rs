@@ -1,6 +1,6 @@
 //! Lists many releases whose records are as large as those of real charts.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -15,31 +15,72 @@ const RELEASES: usize = 250;
 const REVISIONS: usize = 10;
 /// From a small application to a monitoring stack.
 const STORED_KB: [usize; 5] = [20, 30, 60, 120, 320];
+const TITLE: &str = "List 250 releases of 10 revisions";
 
-pub fn race(folder: &Path) -> Result<Race> {
-    let kubeconfig = folder.join("kubeconfig");
-    fs::copy(env::var_os("FITOUT_LAB_KUBECONFIG").context("not in the lab")?, &kubeconfig)?;
-
-    let bytes_per_kb = 1e6 / (stored(folder, &bulk(1_000_000))?.len() as f64 / 1024.0);
-    let bulks = STORED_KB.map(|size| bulk((size as f64 * bytes_per_kb) as usize));
-    for (number, bulk) in bulks.iter().cycle().take(RELEASES).enumerate() {
-        let secrets = (1..=REVISIONS).map(|revision| secret(folder, &format!("app-{number}"), revision, bulk));
-        fs::write(folder.join("secrets.json"), secrets.collect::<Result<String>>()?)?;
-        let mut kubectl = Command::new("kubectl");
-        kubectl.args(["create", "--validate=false", "--filename=secrets.json"]);
-        kubectl.current_dir(folder).env("KUBECONFIG", &kubeconfig).read()?;
-    }
+pub fn cold(folder: &Path) -> Result<Race> {
+    prepare(folder)?;
     Ok(Race {
-        title: format!("List {RELEASES} releases of {REVISIONS} revisions"),
+        title: format!("{TITLE}, cold"),
         ours: vec!["releases"],
         peer: vec!["helm", "list", "--all-namespaces", "--max=0"],
         reset: None,
-        is_cold: false,
+        is_cold: true,
         answer: "app-249",
         rounds: 3,
         target_ratio: 20.0,
         target_mb: Some(80.0),
     })
+}
+
+/// Against the least that could tell: one request for the records' metadata, which is not even parsed.
+pub fn again(folder: &Path) -> Result<Race> {
+    prepare(folder)?;
+    let lab = PathBuf::from(env::var_os("FITOUT_LAB_KUBECONFIG").context("not in the lab")?);
+    for file in ["ca.crt", "admin.crt", "admin.key"] {
+        fs::copy(lab.with_file_name(file), folder.join(file))?;
+    }
+    Ok(Race {
+        title: format!("{TITLE}, again"),
+        ours: vec!["releases"],
+        peer: vec![
+            "curl",
+            "--silent",
+            "--cacert",
+            "ca.crt",
+            "--cert",
+            "admin.crt",
+            "--key",
+            "admin.key",
+            "--header",
+            "Accept: application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1",
+            "https://127.0.0.1:6443/api/v1/secrets?labelSelector=owner%3Dhelm",
+        ],
+        reset: None,
+        is_cold: false,
+        answer: "app-249",
+        rounds: 15,
+        target_ratio: 0.87,
+        target_mb: Some(80.0),
+    })
+}
+
+/// The two jobs share a lab, and so the records.
+fn prepare(folder: &Path) -> Result<()> {
+    let kubeconfig = folder.join("kubeconfig");
+    fs::copy(env::var_os("FITOUT_LAB_KUBECONFIG").context("not in the lab")?, &kubeconfig)?;
+    let kubectl =
+        |args: &[&str]| Command::new("kubectl").args(args).current_dir(folder).env("KUBECONFIG", &kubeconfig).read();
+    if kubectl(&["get", "secret", "sh.helm.release.v1.app-0.v1"]).is_ok() {
+        return Ok(());
+    }
+    let bytes_per_kb = 1e6 / (stored(folder, &bulk(1_000_000))?.len() as f64 / 1024.0);
+    let bulks = STORED_KB.map(|size| bulk((size as f64 * bytes_per_kb) as usize));
+    for (number, bulk) in bulks.iter().cycle().take(RELEASES).enumerate() {
+        let secrets = (1..=REVISIONS).map(|revision| secret(folder, &format!("app-{number}"), revision, bulk));
+        fs::write(folder.join("secrets.json"), secrets.collect::<Result<String>>()?)?;
+        kubectl(&["create", "--validate=false", "--filename=secrets.json"])?;
+    }
+    Ok(())
 }
 
 /// The end of a chart and the manifest: about `size` bytes of JSON that pack much as templates do.

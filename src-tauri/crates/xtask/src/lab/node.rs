@@ -23,6 +23,8 @@ pub const AWAITING_IDS: &str = "awaiting ids";
 pub const READY: &str = "ready";
 
 const FILES: &str = "/run/lab";
+/// A file beside the kubeconfig.
+const OUTAGE: &str = "outage";
 const ADDRESS: &str = "10.88.0.1";
 /// Per step, and generous: the machine may be compiling at the same time.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -32,7 +34,7 @@ pub fn run(scratch: &Path, tools: &Path) -> Result<()> {
     if io::stdin().read_line(&mut String::new())? == 0 {
         return Ok(());
     }
-    let lifeline = thread::spawn(|| {
+    thread::spawn(|| {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         process::exit(0)
     });
@@ -46,8 +48,7 @@ pub fn run(scratch: &Path, tools: &Path) -> Result<()> {
     let mut daemons = Daemons { logs: scratch.join("logs"), running: Vec::new() };
     daemons.boot()?;
     println!("{READY}");
-    let _ = lifeline.join();
-    Ok(())
+    daemons.stage_outages()
 }
 
 /// A command of the lab's root. No word of `line` may hold a space.
@@ -96,15 +97,7 @@ impl Daemons {
     fn boot(&mut self) -> Result<()> {
         self.start("etcd --data-dir=/var/lib/etcd --unsafe-no-fsync")?;
         self.start("containerd --config=containerd.toml")?;
-        self.start(&format!(
-            "kube-apiserver --etcd-servers=http://127.0.0.1:2379 --advertise-address={ADDRESS}
-             --tls-cert-file=server.crt --tls-private-key-file=server.key
-             --client-ca-file=ca.crt --authorization-mode=RBAC
-             --service-account-issuer=https://lab.invalid --service-cluster-ip-range=10.96.0.0/16
-             --service-account-key-file=tokens.key --service-account-signing-key-file=tokens.key
-             --kubelet-client-certificate=admin.crt --kubelet-client-key=admin.key
-             --kubelet-preferred-address-types=InternalIP"
-        ))?;
+        self.start_api_server()?;
         self.wait_for("containerd", "ctr version")?;
         as_root("ctr --namespace=k8s.io images import --snapshotter=native image.tar").read()?;
         self.wait_for("kube-apiserver", "kubectl get --raw=/readyz")?;
@@ -121,6 +114,34 @@ impl Daemons {
         self.wait_for("kubelet", "kubectl wait node/lab --for=condition=Ready --timeout=5s")?;
         // No pod is admitted until its namespace has this account.
         self.wait_for("kube-controller-manager", "kubectl get serviceaccount/default")
+    }
+
+    fn start_api_server(&mut self) -> Result<()> {
+        self.start(&format!(
+            "kube-apiserver --etcd-servers=http://127.0.0.1:2379 --advertise-address={ADDRESS}
+             --tls-cert-file=server.crt --tls-private-key-file=server.key
+             --client-ca-file=ca.crt --authorization-mode=RBAC
+             --service-account-issuer=https://lab.invalid --service-cluster-ip-range=10.96.0.0/16
+             --service-account-key-file=tokens.key --service-account-signing-key-file=tokens.key
+             --kubelet-client-certificate=admin.crt --kubelet-client-key=admin.key
+             --kubelet-preferred-address-types=InternalIP"
+        ))
+    }
+
+    /// Keeps the API server down for as long as a journey asks.
+    fn stage_outages(&mut self) -> Result<()> {
+        loop {
+            thread::sleep(Duration::from_millis(200));
+            match (Path::new(OUTAGE).exists(), self.running.iter().position(|(name, _)| name == "kube-apiserver")) {
+                (true, Some(at)) => {
+                    let (_, mut server) = self.running.remove(at);
+                    server.kill()?;
+                    server.wait()?;
+                }
+                (false, None) => self.start_api_server()?,
+                _ => {}
+            }
+        }
     }
 
     fn start(&mut self, line: &str) -> Result<()> {

@@ -1,0 +1,87 @@
+// Frame times while long lists scroll. `cargo xtask bench scrolling` runs this in the lab, on a release build.
+
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { eventually, ok } from "../support/index.js";
+import { useLab } from "../support/kubeconfigs.js";
+import { openRelease, openReleases } from "../support/releases.js";
+import { World } from "../support/world.js";
+
+const RELEASES = 2000;
+const DIFF_LINES = 20_000;
+const FRAMES = 200;
+const LIMIT_MS = 50;
+
+process.env.FITOUT_BIN = join(process.env.FITOUT_BIN, "../release");
+
+function record(name, version, status, manifest = "") {
+  const info = { last_deployed: "2026-01-01T00:00:00Z", description: "Upgrade complete", status };
+  const chart = { metadata: { name: "app", version: `1.${version}.0` } };
+  const release = gzipSync(JSON.stringify({ name, info, chart, manifest, version, namespace: "default" }));
+  const labels = { owner: "helm", name, status, version: String(version) };
+  const metadata = { name: `sh.helm.release.v1.${name}.v${version}`, labels };
+  return { apiVersion: "v1", kind: "Secret", metadata, stringData: { release: release.toString("base64") } };
+}
+
+/** Forty objects, all of whose lines differ between two revisions. */
+function manifest(revision) {
+  const lines = (object) =>
+    Array.from(
+      { length: DIFF_LINES / 80 },
+      (_, line) => `  key-${line}: value ${object} of revision ${revision}\n`,
+    );
+  const object = (_, at) =>
+    `---\nkind: ConfigMap\nmetadata:\n  name: part-${at}\ndata:\n${lines(at).join("")}`;
+  return Array.from({ length: 40 }, object).join("");
+}
+
+/** Scrolls as a fast flick does, by some ten rows a frame. */
+async function scroll(window, title, scroller, leastHeight) {
+  await eventually(() => window.evaluate((it, least) => it.scrollHeight >= least, scroller, leastHeight));
+  const times = await window.evaluate(
+    async (scroller, frames) => {
+      const times = [];
+      for (let last = await new Promise(requestAnimationFrame); times.length < frames; ) {
+        scroller.scrollTop += 300;
+        await new Promise(requestAnimationFrame);
+        times.push(performance.now() - last);
+        last = performance.now();
+      }
+      return times.sort((a, b) => a - b);
+    },
+    scroller,
+    FRAMES,
+  );
+  const [median, slow] = [0.5, 0.95].map((share) => times[Math.floor(FRAMES * share)]);
+  const verdict = slow < LIMIT_MS ? "met" : "MISSED";
+  console.log(`| ${title} | ${median.toFixed(0)} ms | ${slow.toFixed(0)} ms | ${LIMIT_MS} ms: ${verdict} |`);
+}
+
+const world = await World.create();
+await useLab(world, { lab: { namespace: "scrolling" } });
+try {
+  const items = Array.from({ length: RELEASES - 1 }, (_, at) => record(`app-${at}`, 1, "deployed"));
+  items.push(record("a-large", 1, "superseded", manifest(1)), record("a-large", 2, "deployed", manifest(2)));
+  const input = JSON.stringify({ apiVersion: "v1", kind: "List", items });
+  await ok(world.kubectl("create", "namespace", "scrolling"));
+  await ok(world.run("kubectl", ["create", "--validate=false", "-f", "-"], { input }));
+  await ok(world.fitout("releases"));
+
+  const window = await openReleases(world);
+  await window.find("2,000 releases");
+  console.log("| Job | Median frame | 95th percentile | Target |\n|---|---|---|---|");
+  const list = await window.evaluate(() => document.getElementById("releases").parentElement);
+  await scroll(window, "Scroll 2,000 releases", list, RELEASES * 36);
+  await window.evaluate((list) => list.scrollTo(0, 0), list);
+  await openRelease(window, "a-large");
+  await window.click("History");
+  await window.click({ label: "Changes in revision 2" });
+  await scroll(
+    window,
+    "Scroll a 20,000-line diff",
+    await window.find({ label: "Differences" }),
+    DIFF_LINES * 20,
+  );
+} finally {
+  await world.end();
+}
