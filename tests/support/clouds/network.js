@@ -26,7 +26,7 @@ export async function freePort() {
 
 /** The address of a port that drops every attempt, as a firewall does: its queue is full and never served. */
 export async function silentServer(world) {
-  const script = `require("net").createServer().listen({ host: "127.0.0.1", backlog: 1 }, function () {
+  const script = `require("net").createServer().listen({ host: "127.0.0.1", port: 0, backlog: 1 }, function () {
     require("fs").writeSync(1, this.address().port + "\\n");
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   })`;

@@ -66,7 +66,9 @@ export function invalidate(event: Exclude<Event, { type: "show" | "visibility" }
     refresh(event.type);
     // What Connect would write depends on both state and the kubeconfig.
     if (event.type === "sources" || event.type === "contexts") refresh("plan_connect");
-    if (event.type === "contexts") refresh("clutter");
+    if (event.type === "contexts") {
+      for (const command of ["clutter", "proxy", "check_connection"] as const) refresh(command);
+    }
     if (event.type === "sources") {
       for (const command of FROM_STATE) refresh(command);
     }

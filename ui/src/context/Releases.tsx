@@ -24,7 +24,19 @@ export function Releases({ context }: { context: Context }) {
   const { data, error, isFetching } = useCall("releases", { context: context.name });
   const confinedTo = useCall("release_scope", { context: context.name }, { enabled: !!data }).data;
   const retry = () => retryCluster(context.name);
-  if (!data) return error ? <Failed problem={error} retry={retry} /> : <Loading>Reading releases…</Loading>;
+  if (!data) {
+    if (!error) return <Loading>Reading releases…</Loading>;
+    return (
+      <Failed problem={error} retry={retry}>
+        <Button
+          variant="primary"
+          onClick={() => navigate({ at: "context", context: context.name, tab: "Connection" })}
+        >
+          Check the connection
+        </Button>
+      </Failed>
+    );
+  }
   return (
     <>
       <Banners>

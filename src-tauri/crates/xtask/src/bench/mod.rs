@@ -8,6 +8,7 @@ mod search;
 mod stack;
 mod state;
 mod switch;
+mod token;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -33,6 +34,9 @@ const JOBS: &[(&str, Job)] = &[
     ("switch-10", |folder| switch::race(folder, 10)),
     ("switch-500", |folder| switch::race(folder, 500)),
     ("switch-5000", |folder| switch::race(folder, 5000)),
+    ("token-eks", |folder| token::race(folder, "EKS token", "token eks --cluster demo --region us-west-2")),
+    ("token-aks", |folder| token::race(folder, "Cached AKS token", "token aks --login az")),
+    ("token-gke", |folder| token::race(folder, "Cached GKE token", "token gke --account dev@lab.invalid")),
     ("state", state::race),
     ("search-cold", |folder| search::race(folder, true)),
     ("search-again", |folder| search::race(folder, false)),

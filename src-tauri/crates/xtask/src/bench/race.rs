@@ -71,7 +71,7 @@ impl Race {
         if let Some(limit) = self.target_mb {
             targets += &format!("; under {limit:.0} MB: {}", verdict(our_mb < limit));
         }
-        let (title, peer) = (&self.title, self.peer[0]);
+        let (title, peer) = (&self.title, self.peer[0].rsplit('/').next().unwrap_or_default());
         Ok(format!(
             "| {title} | {our_ms:.1} ms, {our_mb:.0} MB | {peer}: {peer_ms:.0} ms, {peer_mb:.0} MB | {ratio:.1}× | {targets} |"
         ))

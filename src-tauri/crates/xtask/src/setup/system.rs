@@ -71,6 +71,7 @@ pub const DESKTOP: &[Need] = &[
     Need(Program("dbus-daemon"), ["dbus", "dbus-daemon", "dbus"]),
     Need(Program("busctl"), ["systemd"; 3]),
     Need(Program("dunst"), ["dunst"; 3]),
+    Need(Program("gnome-keyring-daemon"), ["gnome-keyring"; 3]),
     Need(Program("openbox"), ["openbox"; 3]),
     Need(
         Program("status-notifier-watcher"),
