@@ -53,6 +53,7 @@ async function installThenUpgrade(world, window) {
   await carryOut(window, "Install", "Installed hello");
   assert.deepEqual(await installed(world), ["hello-1.0.0"]);
 
+  await window.find("Update to 2.0.0…");
   await window.click("Upgrade…");
   await eventually(async () => (await window.text(VERSION)) === "1.0.0");
   assert.deepEqual(

@@ -1,10 +1,11 @@
 // The wizard's last two steps, when things are not as they should be.
 
 import assert from "node:assert/strict";
-import { claim, configMap } from "./support/charts.js";
+import { claim, configMap, hookJob } from "./support/charts.js";
 import { journey, json, ok } from "./support/index.js";
 import { draftHello, openHarbour } from "./support/scenes.js";
 
+const DIALOG = { css: "[role=dialog]" };
 const overrides = (world) => json(world.helm("get", "values", "hello", "-o=json"));
 
 journey(
@@ -73,6 +74,13 @@ journey(
     await desktop.notified("hello is not getting ready");
     await window.click("Cancel upgrade");
     await window.find(/Revision 2 is recorded as failed/);
+
+    await window.click("Roll back to revision 1…");
+    await window.click({ css: "[type=submit]", within: DIALOG });
+    await window.find("Rolled back hello");
+    await window.click({ text: "Done", within: DIALOG });
+    await window.gone("Roll back to revision 1…");
+    assert.equal((await json(world.helm("status", "hello", "-o=json"))).info.description, "Rollback to 1");
   },
 );
 
@@ -98,3 +106,55 @@ journey(
     await window.gone("Service hello is still waiting");
   },
 );
+
+journey("a failed first install can be uninstalled, and tried again with its chart mended", async (world) => {
+  const hook = `${world.chart}/templates/hook.yaml`;
+  await world.write(hook, "{{ broken");
+  const window = await openHarbour(world);
+
+  await draftHello(window, "replicas: 0");
+  await window.paste({ label: "Namespace" }, "shop");
+  await window.click("Continue to review");
+  await window.find(/A template of the chart is broken/);
+  await world.write(hook, hookJob("migrate", "pre-install", "echo no such table; exit 1"));
+  await window.click("Read the chart again");
+  await window.click("Install release");
+  await window.find("Could not install hello", { timeout: 90_000 });
+  await window.find(/Hook Job migrate is stuck/);
+  await window.find({ text: "no such table", css: "pre" });
+
+  await window.click("Uninstall…");
+  await window.type({ label: /Type hello to confirm/ }, "hello");
+  await window.click({ css: "[type=submit]", within: DIALOG });
+  await window.find("Uninstalled hello");
+  await window.click({ text: "Done", within: DIALOG });
+
+  await world.write(hook, "");
+  await window.click("Edit values and retry");
+  await window.click("Continue to review");
+  await window.click("Install release");
+  await window.find("Installed hello");
+  assert.deepEqual(await json(world.helm("get", "values", "hello", "-n=shop", "-o=json")), { replicas: 0 });
+});
+
+journey("a release that a killed Helm holds is recovered from the review", async (world) => {
+  await ok(world.lab.helm("install", "hello", world.chart, "--set=replicas=0"));
+  const window = await openHarbour(world);
+  const killed = world.start("helm", [
+    "upgrade",
+    "hello",
+    world.chart,
+    "--wait",
+    "--set=image=lab.invalid/absent:1",
+  ]);
+  await window.find(/pending.upgrade/i);
+  await killed.stop();
+
+  await draftHello(window, "replicas: 0");
+  await window.click("Continue to review");
+  await window.click("Recover…");
+  await window.click({ css: "[type=submit]", within: DIALOG });
+  await window.click({ text: "Done", within: DIALOG });
+  await window.click("Review mine anyway");
+  await window.find("Upgrade release");
+});

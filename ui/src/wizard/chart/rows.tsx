@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Path } from "../../components/Page";
 import { Badge } from "../../components/Status";
 import { dotted } from "../../lib/text";
-import type { AddOn, Address, ChartRef, FoundChart, LocalChart } from "../../wire";
+import type { AddOn, Address, Chart, ChartRef, FoundChart, LocalChart } from "../../wire";
 import { chooseChart, dispatch } from "../store";
 
 export type ChartRow = {
@@ -17,6 +17,11 @@ export type ChartRow = {
 /** Whatever the version. */
 export function keyOf({ repo, chart }: ChartRef) {
   return `${repo} ${chart}`;
+}
+
+/** Such a chart can change under the archive that was made of it. */
+export function isOnDisk(chart: Chart | undefined) {
+  return !!chart && !chart.source.repo && !chart.source.chart.includes("://");
 }
 
 function rowFor(ref: ChartRef) {

@@ -39,7 +39,7 @@ export function InstallStep({ draft, id }: { draft: Draft; id: number }) {
     <Step
       title={install.headline}
       aside={<Elapsed install={install} />}
-      actions={<Actions install={install} hasDraft={!!draft.choice?.chart} />}
+      actions={<Actions install={install} choice={draft.choice} />}
     >
       <PageBody>
         {problem && (

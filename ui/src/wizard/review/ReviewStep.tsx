@@ -4,18 +4,16 @@ import { useCall } from "../../backend/queries";
 import { Button, CopyButton } from "../../components/Button";
 import { Input } from "../../components/Field";
 import { ProblemNotice } from "../../components/Notice";
-import { Failed, Loading } from "../../components/Placeholder";
-import type { InstallRequest, Problem, Review } from "../../wire";
-import { baseOf, type Draft } from "../draft";
+import { Loading } from "../../components/Placeholder";
+import type { InstallRequest, Review } from "../../wire";
+import type { Draft } from "../draft";
 import { Lead, Step } from "../Step";
-import { dispatch, submit } from "../store";
+import { submit } from "../store";
 import { Checks, Findings } from "./Findings";
 import { Objects } from "./Objects";
-import { Overtaken, useRevision } from "./Overtaken";
+import { Refused, toValues } from "./Refused";
 import styles from "./Review.module.css";
 
-const toValues = () => dispatch({ type: "go", step: "Values" });
-const toChart = () => dispatch({ type: "go", step: "Chart" });
 const BACK = <Button onClick={toValues}>Back</Button>;
 
 export function ReviewStep({ draft, request }: { draft: Draft; request: InstallRequest }) {
@@ -26,34 +24,11 @@ export function ReviewStep({ draft, request }: { draft: Draft; request: InstallR
   return (
     <Step title="Review" back={BACK}>
       {error && !isFetching ? (
-        <Refused draft={draft} problem={error} retry={refetch} />
+        <Refused draft={draft} request={request} problem={error} retry={refetch} />
       ) : (
         <Loading>Rendering the chart, and checking it against the cluster…</Loading>
       )}
     </Step>
-  );
-}
-
-function Refused({ draft, problem, retry }: { draft: Draft; problem: Problem; retry: () => void }) {
-  const revision = useRevision(draft);
-  const base = baseOf(draft);
-  if (problem.code === "conflict" && revision !== undefined && base !== null && revision !== base) {
-    return <Overtaken draft={draft} problem={problem} revision={revision} />;
-  }
-  // A template's failure may be the fault of either the values or the chart.
-  const edit = ["values", "chart", "invalid", "install", "conflict"].includes(problem.code);
-  const final = ["values", "chart", "invalid"].includes(problem.code);
-  return (
-    <Failed problem={problem} retry={final ? undefined : retry}>
-      {edit && (
-        <Button variant="primary" onClick={toValues}>
-          Edit values
-        </Button>
-      )}
-      {(problem.code === "chart" || problem.code === "not-found") && (
-        <Button onClick={toChart}>Choose another chart</Button>
-      )}
-    </Failed>
   );
 }
 
