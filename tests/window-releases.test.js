@@ -27,7 +27,14 @@ journey(
     const script = "echo starting; echo cannot log in with {{ .Values.password }}; exit 7";
     const install = async (name, ...objects) =>
       world.helm("install", name, await chartOf(world, name, ...objects), "--set=password=open-sesame");
-    await ok(install("crashing", deployment("crashing", { script })));
+    const once = { script: "test -e /state/tried && sleep 600; touch /state/tried; echo first try; exit 1" };
+    const state = {
+      volumes: [{ name: "state", emptyDir: {} }],
+      container: { volumeMounts: [{ name: "state", mountPath: "/state" }] },
+    };
+    await ok(
+      install("crashing", deployment("crashing", { script }), deployment("once", { ...once, ...state })),
+    );
     await ok(install("pulling", NO_IMAGE));
     await ok(install("calm", configMap({ name: "calm" })));
     assert.equal(
@@ -42,7 +49,7 @@ journey(
     await eventually(async () =>
       assert.match(await window.text(rowOf("pulling")), /ImagePull\w*\s+Deployed/),
     );
-    const names = () => window.texts({ css: "td:first-child", within: { label: "Releases" } });
+    const names = () => window.texts({ css: "td:first-child .truncate", within: { label: "Releases" } });
     await eventually(async () => assert.deepEqual(await names(), ["hooked", "crashing", "pulling", "calm"]));
     await window.click({ css: "th button", text: "Name" });
     assert.deepEqual(await names(), ["calm", "crashing", "hooked", "pulling"]);
@@ -64,7 +71,8 @@ journey(
     await window.find(/Container main exited with code 7, and has restarted/);
     await window.find(/cannot log in with •+/);
     await window.click("View logs");
-    await window.find({ css: "div", text: /previous run ?starting/ }, { timeout: 60_000 });
+    await window.find({ css: "div", text: /once-.*previous run ?first try/ });
+    await window.find(/starting/);
     await window.type({ label: "Filter lines" }, "log in");
     await window.gone(/starting/);
     assert.match(await window.text({ label: "Logs" }), /cannot log in with •+/);
@@ -122,7 +130,8 @@ journey(
     await backToList(window);
     await window.click({ label: "Compare with other clusters" });
     await window.click({ text: "mirror", within: { label: "Contexts to compare" } });
-    await window.click({ css: "tr", text: "web hello 0.1.0 0.1.0" });
+    await window.find({ css: "tr", text: "web hello 0.1.0 0.1.0" });
+    await window.click({ text: "web", within: { label: "Chart versions" } });
 
     await window.click({ label: "More actions" });
     await window.click("Uninstall…");
@@ -176,15 +185,34 @@ journey(
   },
 );
 
-journey("the API server restarts, and the list heals", async (world) => {
-  await useLab(world);
+journey("the API server restarts and the token runs out, and the list heals", async (world) => {
+  const asAdmin = (...args) => ok(world.lab.kubectl("-n=outage", ...args));
+  await asAdmin("create", "namespace", "outage");
+  await asAdmin(
+    "create",
+    "rolebinding",
+    "all",
+    "--clusterrole=admin",
+    "--group=system:serviceaccounts:outage",
+  );
+  async function issueToken(account) {
+    await asAdmin("create", "serviceaccount", account);
+    const status = { token: (await asAdmin("create", "token", account)).trim() };
+    return world.write("token.json", JSON.stringify({ apiVersion, kind: "ExecCredential", status }));
+  }
+  const apiVersion = "client.authentication.k8s.io/v1";
+  const exec = { apiVersion, command: "cat", args: [await issueToken("first")], interactiveMode: "Never" };
+  await useLab(world, { lab: { user: { exec }, namespace: "outage" } });
   const chart = await writeChart(world, "echo");
   await ok(world.helm("install", "before", chart));
   const window = await openReleases(world);
   await window.find(rowOf("before"));
+  await window.find("You may list releases only in outage");
 
+  await asAdmin("delete", "serviceaccount", "first");
+  await issueToken("second");
   await world.lab.withoutApiServer(() => window.find(/1 release, as last seen/));
-  await ok(world.helm("install", "after", chart));
+  await ok(world.lab.helm("install", "after", chart, "-n=outage"));
   await window.find(rowOf("after"));
   await window.find("2 releases");
   await window.gone("Try again");

@@ -51,7 +51,7 @@ export function Events({ target }: { target: Target }) {
                 </span>
               </span>
               <span className="muted">
-                {count > 1 && `${count} times, last `}
+                {count > 1 && `${count} times · `}
                 <Ago time={time} />
               </span>
               <p>{message}</p>

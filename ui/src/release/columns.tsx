@@ -9,6 +9,7 @@ import { ManagerBadge, ReleaseStatus } from "./ReleaseStatus";
 
 export const NAME: Column<Release> = {
   title: "Name",
+  width: "17%",
   sortBy: ({ name }) => name,
   cell: (release) => (
     <span className={styles.name} title={release.name}>
@@ -20,7 +21,7 @@ export const NAME: Column<Release> = {
 
 export const NAMESPACE: Column<Release> = {
   title: "Namespace",
-  width: "13%",
+  width: "12%",
   sortBy: ({ namespace }) => namespace,
   cell: ({ namespace }) => (
     <span className="muted" title={namespace}>

@@ -16,7 +16,7 @@ use ts_rs::TS;
 
 use crate::health::containers;
 use crate::inspector::{lock, text};
-use crate::{Depth, Error, Inspector, Live, ObjectRef};
+use crate::{Cause, Depth, Error, Inspector, Live, ObjectRef};
 
 /// What a kubelet sends in place of a log that it has already cleared away.
 const NO_LOG: &str = "unable to retrieve container logs for ";
@@ -39,7 +39,7 @@ pub struct PodLine {
 pub struct LogSource {
     pub pod: String,
     pub container: String,
-    /// If it has restarted: when its present run began. Earlier lines are of a run that ended.
+    /// If it has restarted: when its present run began, or now if it is between two. Earlier lines are of a run that ended.
     pub restarted: Option<String>,
 }
 
@@ -112,6 +112,7 @@ impl Inspector {
                     let mut sources: Vec<_> = runs.iter().map(|run| run.source.clone()).collect();
                     sources.dedup_by(|a, b| a.pod == b.pod && a.container == b.container);
                     (collected.sources, collected.left_out) = (Some(sources), 0);
+                    collected.error.take_if(|_| runs.is_empty());
                     for run in runs {
                         if streams.len() >= STREAMS && !begun.contains(&run.id) {
                             collected.left_out += 1;
@@ -168,7 +169,7 @@ impl Inspector {
         };
         let pods = Api::<Pod>::namespaced(self.session.client(), &namespace);
         let opened = self.session.ask(pods.log_stream(&source.pod, &query)).await;
-        lock(&tail.0).error = opened.as_ref().err().cloned();
+        lock(&tail.0).error = opened.as_ref().err().filter(|error| !matches!(error.cause, Cause::NotFound(_))).cloned();
         let Ok(mut reader) = opened.map(Box::pin) else { return (id, true) };
         loop {
             let mut line = Vec::new();
@@ -203,11 +204,12 @@ fn runs(pod: &Value) -> Vec<Run> {
     let of_container = |container: &Value| {
         let (state, last) = (&container["state"], &container["lastState"]["terminated"]);
         let began = state["running"]["startedAt"].as_str().or(state["terminated"]["startedAt"].as_str());
-        let restarted = began.or(last["startedAt"].as_str()).filter(|_| container["restartCount"] != 0);
+        let now = || Timestamp::now().to_string();
+        let restarted = state["running"]["startedAt"].as_str().map_or_else(now, Into::into);
         let source = LogSource {
             pod: text(&metadata["name"]).into(),
             container: text(&container["name"]).into(),
-            restarted: restarted.and_then(sortable),
+            restarted: sortable(&restarted).filter(|_| container["restartCount"] != 0),
         };
         let run = |id: String, is_previous| Run {
             id,

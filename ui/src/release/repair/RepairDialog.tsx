@@ -89,7 +89,7 @@ export function RepairDialog({ target, repair: first, onClose, onStarted }: Prop
           <Button onClick={onClose}>Cancel</Button>
           <Button
             type="submit"
-            variant={review?.destructive ? "danger" : "primary"}
+            variant={repair.action === "uninstall" || review?.destructive ? "danger" : "primary"}
             disabled={!isReady}
             busy={start.isPending}
           >

@@ -40,7 +40,8 @@ impl App {
         let cluster = self.cluster(context).await?;
         let record = cluster.record(namespace, name, revision).await?;
         let (secrets, all_values) = (Secrets::of(&[&record]), record.all_values());
-        let mut release = self.with_manager(context, record.release());
+        let mut release = record.release();
+        self.name_managers(context, &[self.watched()], std::slice::from_mut(&mut release));
         let mut texts = [
             secrets.mask_text(record.notes()),
             values::to_text(&secrets.mask_values(&record.config)),

@@ -80,7 +80,8 @@ impl App {
             let (now, context) = (listed.map_err(Problem::from), context.clone());
             // Whoever started it is waiting for the first answer, and needs no event.
             match (sender.send_replace(Some(now.clone())), now) {
-                (None, _) | (Some(Err(_)), Err(_)) => {}
+                (None, _) => {}
+                (Some(Err(before)), Err(now)) if before.code == now.code => {}
                 (Some(Ok(before)), Ok(now)) if before == now => {}
                 (Some(Ok(before)), Ok(now)) if records(&before) == records(&now) => {
                     app.stale(Event::Workloads { context })

@@ -76,7 +76,7 @@ impl App {
     }
 
     /// Also for the CLI, which watches nothing and so reads the sources now.
-    pub(super) fn with_manager(&self, context: &str, mut release: Release) -> Release {
+    pub fn with_manager(&self, context: &str, mut release: Release) -> Release {
         let mut sources = self.watched();
         if sources.snapshots().next().is_none() && self.settings.read().is_ok_and(|it| !it.sources.is_empty()) {
             // A backend is read on a runtime of its own, which may not start inside another.

@@ -20,6 +20,8 @@ const PATIENCE: [Duration; 2] = [Duration::from_millis(60), Duration::from_milli
 /// A pod goes from starting to failing with no change to its workload.
 const ASK_PODS: Duration = Duration::from_secs(4);
 const RETRY_RANGE: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(15)];
+/// A token runs out, and an API server that has just started rejects good ones. Each try may run a sign-in plugin.
+const REJECTIONS_BORNE: u32 = 3;
 /// Each watch is a connection. A user with more namespaces than this allows, or who may not watch, is polled for.
 const MOST_WATCHES: usize = 60;
 const POLL: Duration = Duration::from_secs(15);
@@ -28,14 +30,21 @@ impl Releases {
     /// Calls `show` with the list, or why there is none, whenever that might differ. It returns only when sign-in
     /// fails, since trying again could open browser tabs unasked.
     pub async fn follow(&self, survey: &Survey, show: impl Fn(Result<Listing, Error>)) {
-        let mut pause = RETRY_RANGE[0];
+        let (mut pause, mut rejections_left) = (RETRY_RANGE[0], 0);
         loop {
             let began = Instant::now();
-            if let Err(error) = self.follow_once(survey, &show).await {
-                let may_pass = matches!(&error, Error::Cluster(error) if is_passing(&error.cause));
-                show(Err(error));
-                if !may_pass {
-                    return;
+            let error = self.follow_once(survey, &show).await.err();
+            if began.elapsed() > RETRY_RANGE[1] {
+                rejections_left = REJECTIONS_BORNE;
+            }
+            match error.as_ref().and_then(cause) {
+                Some(Cause::Unauthorized) if rejections_left > 0 => rejections_left -= 1,
+                Some(Cause::Unauthorized | Cause::PluginFailed(_) | Cause::PluginMissing(_)) => {
+                    return error.into_iter().for_each(|error| show(Err(error)));
+                }
+                _ => {
+                    rejections_left = REJECTIONS_BORNE;
+                    error.into_iter().for_each(|error| show(Err(error)));
                 }
             }
             pause = if began.elapsed() > 2 * RETRY_RANGE[1] { RETRY_RANGE[0] } else { pause };
@@ -104,7 +113,6 @@ impl Releases {
     }
 }
 
-/// A refusal may pass too: an API server that has just started refuses everyone until it has read the roles.
-fn is_passing(cause: &Cause) -> bool {
-    !matches!(cause, Cause::Unauthorized | Cause::PluginFailed(_) | Cause::PluginMissing(_))
+fn cause(error: &Error) -> Option<&Cause> {
+    if let Error::Cluster(error) = error { Some(&error.cause) } else { None }
 }

@@ -119,9 +119,9 @@ pub(super) fn may_still_run(release: &Release) -> String {
     let age = began.and_then(|time| time.parse().ok()).map(|began| Timestamp::now().duration_since(began).as_mins());
     let since = match age {
         None => String::new(),
-        Some(..2) => ", since a minute ago or less".into(),
-        Some(minutes @ ..120) => format!(", since {minutes} minutes ago"),
-        Some(minutes) => format!(", since {} hours ago", minutes / 60),
+        Some(..2) => ", and began a moment ago".into(),
+        Some(minutes @ ..120) => format!(", and began {minutes} minutes ago"),
+        Some(minutes) => format!(", and began {} hours ago", minutes / 60),
     };
     format!(
         "It is {}{since}. Helm does not record whether that operation still runs: make sure that no terminal or \

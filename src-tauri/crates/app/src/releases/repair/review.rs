@@ -9,7 +9,7 @@ use super::recovery::{self, Step};
 use super::{Repair, RepairRequest, RepairReview, Reviewed};
 use crate::install::Plan;
 use crate::releases::{ReleaseId, managers};
-use crate::{App, Operation, Problem, ProblemCode, Result, lock};
+use crate::{App, Change, Operation, Problem, ProblemCode, Result, lock};
 
 const TIMEOUT: Duration = Duration::from_secs(300);
 const FIELDS_NAMED: usize = 3;
@@ -48,6 +48,8 @@ impl App {
         }
         if let Some(next) = &next {
             review.diff = fitout_helm::diff(&latest, next, Some(&secrets));
+            // Whether these really go is for the fates to say.
+            review.diff.retain(|section| section.change != Change::Delete);
             review.warnings.extend(taken_back(&cluster, next, &secrets).await?);
         }
 

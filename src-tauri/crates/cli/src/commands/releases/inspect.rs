@@ -12,14 +12,15 @@ pub async fn status(app: &App, Listed { release, format }: &Listed) -> Result<()
     let id = identify(app, release)?;
     let (detail, Overview { faults, objects, .. }) =
         tokio::try_join!(app.release(&id.context, &id.namespace, &id.name, None, false), app.release_overview(&id))?;
+    let release = app.with_manager(&id.context, detail.release);
     if format.json {
-        output::json(&json!({"release": detail.release, "faults": faults, "objects": objects}));
+        output::json(&json!({"release": release, "faults": faults, "objects": objects}));
         return Ok(());
     }
-    let [revision, status, chart, updated] = summary(&detail.release);
-    let manager = detail.release.manager.map(|it| format!("{} {}", output::word(it.tool), it.name.unwrap_or_default()));
+    let [revision, status, chart, updated] = summary(&release);
+    let manager = release.manager.map(|it| format!("{} {}", output::word(it.tool), it.name.unwrap_or_default()));
     let facts = [("Status", status), ("Revision", revision), ("Chart", chart), ("Updated", updated)].into_iter();
-    let facts = facts.chain([("Helm says", detail.release.description)]).chain(manager.map(|it| ("Managed by", it)));
+    let facts = facts.chain([("Helm says", release.description)]).chain(manager.map(|it| ("Managed by", it)));
     let has_news = |object: &&ObjectHealth| match object.health {
         Health::Missing => object.hooks.is_empty(),
         _ => !object.summary.is_empty() || !object.addresses.is_empty(),
