@@ -209,6 +209,24 @@ journey("a diff of any two revisions, and drift with its author, show no secret"
   assert.equal((await statuses(world, "web")).at(-1), "deployed");
 });
 
+journey("a record that Flux keeps away from its objects is read, and not repaired", async (world) => {
+  await useLab(world);
+  await ok(world.helm("install", "web", world.chart, "-n=apart", "--create-namespace", "--set=replicas=0"));
+  const { metadata, ...record } = await json(
+    world.kubectl("get", "secret/sh.helm.release.v1.web.v1", "-n=apart", "-o=json"),
+  );
+  const input = JSON.stringify({ ...record, metadata: { name: metadata.name, labels: metadata.labels } });
+  await ok(world.run("kubectl", ["create", "--field-manager=helm-controller", "-f", "-"], { input }));
+  await ok(world.kubectl("delete", "secret", metadata.name, "-n=apart"));
+
+  assert.match(await ok(world.fitout("releases")), /^web +default +1 +deployed \(Flux\) +0\/0 ready/m);
+  await ok(world.fitout("release", "drift", "web", "--exit-code"));
+  await fails(
+    world.fitout("release", "uninstall", "web", "--yes"),
+    /are in default and its objects in apart/,
+  );
+});
+
 journey("what the server respells or drops is no drift", async (world) => {
   await useLab(world);
   const container = {

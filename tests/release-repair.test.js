@@ -36,6 +36,9 @@ journey("a repair is shown first, and needs --yes and, on production, the contex
   await fails(release(world, "rollback", "web", "9", "--yes"), /at revision 9/);
   await fails(release(world, "recover", "web", "--yes"), /no operation holds it/);
   await fails(release(world, "test", "web", "--yes"), /has no tests/);
+  const atTerminal = (input) =>
+    world.run("script", ["-qec", "fitout release uninstall web", "/dev/null"], { input });
+  assert.match((await atTerminal("y\n")).stdout, /Type web to go on.*Nothing was changed/s);
   await ok(world.fitout("contexts", "production", "lab"));
   await fails(release(world, "uninstall", "web", "--yes"), /marked production/);
   await fails(release(world, "uninstall", "web", "--yes", "--confirm=other"), /--confirm names “other”/);
@@ -43,6 +46,8 @@ journey("a repair is shown first, and needs --yes and, on production, the contex
 
   await ok(release(world, "rollback", "web", "--yes", "--confirm=lab"));
   assert.deepEqual(await json(world.helm("get", "values", "web", "-o=json")), { step: 1 });
+  await ok(atTerminal("web\nlab\n"));
+  assert.deepEqual(await json(world.helm("list", "-o=json")), []);
 });
 
 journey("an uninstall says what goes and what stays, and deletes data only when told", async (world) => {

@@ -217,3 +217,27 @@ journey("the API server restarts and the token runs out, and the list heals", as
   await window.find("2 releases");
   await window.gone("Try again");
 });
+
+journey("production asks for its name, and closing the window ends no repair", async (world) => {
+  await useLab(world, { lab: { namespace: "gated" } });
+  await ok(world.fitout("contexts", "production", "lab"));
+  // Its pod waits for a ConfigMap, so the rollback runs for as long as the test wants.
+  const gated = deployment("gated", { container: { envFrom: [{ configMapRef: { name: "open" } }] } });
+  await ok(world.helm("install", "web", await chartOf(world, "v1", gated), "--create-namespace"));
+  await ok(world.helm("upgrade", "web", await writeChart(world, "v2")));
+  const window = await openReleases(world);
+  const desktop = await world.desktop();
+  await openRelease(window, "web");
+  await window.click({ label: "More actions" });
+  await window.click("Roll back…");
+  await window.find({ label: /Type lab to confirm/ });
+  await window.find({ css: "button:disabled", text: "Roll back" });
+  await window.type({ label: /Type lab to confirm/ }, "lab\n");
+  await window.find(inDialog(/configmap "open" not found/));
+
+  await desktop.tray.find("Rolling back web on lab…");
+  await desktop.closeWindow();
+  await ok(world.kubectl("create", "configmap", "open"));
+  await desktop.notified("Rolled back web", { timeout: 90_000 });
+  assert.deepEqual(await statuses(world, "web"), ["superseded", "superseded", "deployed"]);
+});

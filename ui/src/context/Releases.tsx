@@ -84,6 +84,7 @@ function ReleaseTable({
   const [view, setView] = useState<(typeof VIEWS)[number]>("All");
   /** With none, trouble comes first. */
   const [sort, setSort] = useState<Sort | null>(null);
+  const hasOthers = useInventory().contexts.length > 1;
   const updateOf = useUpdates(context, releases);
   const columns = [NAME, NAMESPACE, chartColumn(updateOf), WORKLOADS, STATUS, REVISION, UPDATED];
   const sortBy = columns.find(({ title }) => title === sort?.column)?.sortBy;
@@ -118,7 +119,7 @@ function ReleaseTable({
             {count(releases.length, "release")}
             {stale && ", as last seen"}
           </span>
-          {useInventory().contexts.length > 1 && (
+          {hasOthers && (
             <Button
               variant="quiet"
               icon={Columns3}

@@ -29,7 +29,7 @@ import { useUpdates } from "./useUpdates";
 
 const TABS = ["Overview", "Values", "Manifest", "History", "Drift", "Events", "Logs"] as const;
 
-export function ReleasePage({ target }: { target: Target }) {
+export default function ReleasePage({ target }: { target: Target }) {
   const { context, namespace, name } = target;
   const [tab, setTab] = useState<(typeof TABS)[number]>("Overview");
   /** Null follows the latest. */
@@ -50,6 +50,7 @@ export function ReleasePage({ target }: { target: Target }) {
   const latest = current.error?.code === "not-found" ? undefined : current.data;
   const release = detail?.release ?? (revision === null ? listed : undefined);
   const updateOf = useUpdates(context, releases);
+  const production = useInventory().contextNamed(context)?.production;
   const retry = () => retryCluster(context);
 
   const openWizard = (upgrade: Upgrade) => startUpgrade(target, latest?.release.chart ?? "", upgrade);
@@ -111,7 +112,7 @@ export function ReleasePage({ target }: { target: Target }) {
         parent={<Parent context={context} />}
         badges={
           <>
-            {useInventory().contextNamed(context)?.production && <Badge tone="bad">Production</Badge>}
+            {production && <Badge tone="bad">Production</Badge>}
             {release && <ManagerBadge release={release} />}
           </>
         }

@@ -2,6 +2,7 @@ import { Archive } from "lucide-react";
 import { CopyButton } from "../components/Button";
 import { Empty } from "../components/Placeholder";
 import type { Release } from "../wire";
+import styles from "./Release.module.css";
 
 export function Tiller({ release: { name, namespace } }: { release: Release }) {
   // A label holds no character that a shell would read.
@@ -11,10 +12,10 @@ export function Tiller({ release: { name, namespace } }: { release: Release }) {
       icon={Archive}
       title="A Helm 2 release, which Fitout only lists"
       actions={
-        <>
-          <code style={{ alignSelf: "center" }}>{command}</code>
+        <div className={styles.tools}>
+          <code>{command}</code>
           <CopyButton text={command} label="Copy the command" />
-        </>
+        </div>
       }
     >
       Convert its records with Helm 3 and the 2to3 plugin. Its objects are not touched, and it then appears

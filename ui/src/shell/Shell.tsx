@@ -1,3 +1,4 @@
+import { lazy, Suspense } from "react";
 import { ClusterPage } from "../cluster/ClusterPage";
 import { ComparePage } from "../compare/ComparePage";
 import { DropOverlay } from "../components/DropOverlay";
@@ -8,7 +9,6 @@ import { ContextsPage } from "../contexts/ContextsPage";
 import { HomePage } from "../home/HomePage";
 import { Palette } from "../palette/Palette";
 import { PreferencesPage } from "../preferences/PreferencesPage";
-import { ReleasePage } from "../release/ReleasePage";
 import { AddFolderDialog } from "../source/AddFolder";
 import { addDropped } from "../source/operations";
 import { SourcePage } from "../source/SourcePage";
@@ -21,6 +21,8 @@ import type { Route } from "./route";
 import styles from "./Shell.module.css";
 import { Sidebar } from "./Sidebar";
 import { StatusBar } from "./StatusBar";
+
+const ReleasePage = lazy(() => import("../release/ReleasePage"));
 
 export function Shell({ route }: { route: Route }) {
   return (
@@ -67,7 +69,11 @@ function Screen({ route }: { route: Route }) {
       return <ContextPage key={route.context} name={route.context} tab={route.tab ?? "Releases"} />;
     case "release": {
       const { at: _, ...target } = route;
-      return <ReleasePage key={JSON.stringify(target)} target={target} />;
+      return (
+        <Suspense fallback={<Loading />}>
+          <ReleasePage key={JSON.stringify(target)} target={target} />
+        </Suspense>
+      );
     }
   }
 }

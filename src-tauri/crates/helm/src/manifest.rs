@@ -119,6 +119,10 @@ impl Record {
         applied.flat_map(|object| object.members().to_vec()).collect()
     }
 
+    pub(crate) fn named_objects(&self) -> impl Iterator<Item = (ObjectRef, Value)> {
+        self.objects().into_iter().filter_map(|object| Some((ObjectRef::of(&object, &self.namespace)?, object)))
+    }
+
     /// Its objects, then all its hooks.
     pub fn object_refs(&self) -> Vec<ObjectRef> {
         objects(self, |_| true).flat_map(|object| object.refs(&self.namespace)).collect()

@@ -7,9 +7,8 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use crate::manifest::{asks_to_be_kept, policy};
+use crate::store::CONCURRENT_REQUESTS;
 use crate::{Error, Record, Releases};
-
-const CONCURRENT_REQUESTS: usize = 8;
 
 /// What an operation does to one object.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -69,13 +68,12 @@ fn what_goes_with(kind: &str) -> Option<&'static str> {
 impl Releases {
     /// Of the objects that the revision `next` lacks; with none, of an uninstall.
     pub async fn removal(&self, record: &Record, next: Option<&Record>, deletes_data: bool) -> Result<Removal, Error> {
-        let named = |object: Value| Some((ObjectRef::of(&object, &record.namespace)?, object));
         let staying = next.map(Record::object_refs).unwrap_or_default();
         let is_same =
             |a: &ObjectRef, b: &ObjectRef| (&a.kind, &a.namespace, &a.name) == (&b.kind, &b.namespace, &b.name);
         let goes =
             |(object, _): &(ObjectRef, Value)| !staying.iter().any(|it| it.hooks.is_empty() && is_same(it, object));
-        let objects: Vec<_> = record.objects().into_iter().filter_map(named).filter(goes).collect();
+        let objects: Vec<_> = record.named_objects().filter(goes).collect();
         let reads: Vec<_> = objects.iter().map(|(object, _)| self.inspector.read(object, Depth::Metadata)).collect();
         let lives: Vec<_> = stream::iter(reads).buffered(CONCURRENT_REQUESTS).try_collect().await?;
 

@@ -22,9 +22,8 @@ use ts_rs::TS;
 
 use self::fields::{Difference, differences};
 use crate::diff::diff_lines;
+use crate::store::CONCURRENT_REQUESTS;
 use crate::{DiffLine, Error, Record, Releases, Secrets};
-
-const CONCURRENT_REQUESTS: usize = 8;
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct ObjectDrift {
@@ -59,8 +58,8 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn of(record: &Record) -> Self {
-        let named = |object: Value| Some((ObjectRef::of(&object, &record.namespace)?, as_stored(object)));
-        Self { objects: record.objects().into_iter().filter_map(named).collect(), found: Mutex::default() }
+        let objects = record.named_objects().map(|(name, object)| (name, as_stored(object))).collect();
+        Self { objects, found: Mutex::default() }
     }
 }
 

@@ -20,7 +20,7 @@ use self::summaries::Summaries;
 use crate::run::{check_namespace, check_release_name};
 use crate::{Driver, Error, Record, Release, ReleaseStatus, Secrets};
 
-const CONCURRENT_REQUESTS: usize = 8;
+pub(crate) const CONCURRENT_REQUESTS: usize = 8;
 
 pub struct Releases {
     pub session: Session,

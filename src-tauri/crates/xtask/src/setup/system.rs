@@ -62,7 +62,7 @@ pub const REGISTRY: &[Need] =
 pub const CROSS: &[Need] = &[Need(Program("llvm-rc"), ["llvm"; 3])];
 
 /// GNU time, which reports peak memory.
-pub const BENCH: &[Need] = &[Need(Program("time"), ["time"; 3])];
+pub const BENCH: &[Need] = &[Need(Program("time"), ["time"; 3]), Need(Program("curl"), ["curl"; 3])];
 
 /// What the journeys need to show and drive the window.
 pub const DESKTOP: &[Need] = &[

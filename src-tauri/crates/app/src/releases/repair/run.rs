@@ -8,6 +8,9 @@ use super::Reviewed;
 use crate::install::{Plan, Progress};
 use crate::{App, Problem, ProblemCode, Result, lock};
 
+/// What Helm says when another operation made the next revision first.
+const TAKEN: &str = "release: already exists";
+
 impl App {
     /// Returns the change's id at once. `name` and `context` are what the user typed.
     pub async fn start_repair(self: &Arc<Self>, review: u32, name: Option<&str>, context: Option<&str>) -> Result<u32> {
@@ -47,7 +50,7 @@ impl App {
                 let outcome = run.await;
                 cluster.unshield(&shielded).await;
                 // Helm leaves its new revision pending when it is interrupted, and when a hook fails.
-                let is_ours = !outcome.as_ref().is_err_and(|problem| problem.message.contains("already exists"));
+                let is_ours = !outcome.as_ref().is_err_and(|problem| problem.message.contains(TAKEN));
                 if outcome.is_err() && is_ours {
                     cluster.mark_failed(namespace, name, revision + 1).await.ok();
                 }
