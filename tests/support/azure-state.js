@@ -59,11 +59,15 @@ export function writeDnsChart(world) {
     env: [],
     extraArgs: [],
     podLabels: {},
-    serviceAccount: { name: "", annotations: {} },
+    serviceAccount: { name: "unnamed", annotations: {} },
     secretConfiguration: { enabled: false, mountPath: null, data: {} },
   };
   return writeChart(world, "external-dns", {
     "values.yaml": JSON.stringify(values),
     "templates/echo.yaml": ECHO,
+    "templates/account.yaml": `apiVersion: v1
+kind: ServiceAccount
+metadata: {{ toJson .Values.serviceAccount }}
+`,
   });
 }

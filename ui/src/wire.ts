@@ -555,7 +555,7 @@ leftOut: number, };
 
 export type LogSource = { pod: string, container: string,
 /**
- * If it has restarted: when its present run began. Earlier lines are of a run that ended.
+ * If it has restarted: when its present run began, or now if it is between two. Earlier lines are of a run that ended.
  */
 restarted: string | null, };
 
@@ -1163,7 +1163,7 @@ failing: boolean, trouble: Trouble, };
 
 export type Standing = "official" | "verified";
 
-export type StateChoice = { reference: string, address: string,
+export type StateChoice = { reference: string, address: string, kind: FieldKind,
 /**
  * On one line, and masked if it is sensitive.
  */
@@ -1283,7 +1283,7 @@ source: string,
  */
 version: string | null, constraints: Array<string>, localBuild: LocalBuild | null, };
 
-export type ValueEdit = { "action": "set", pointer: string, text: string, kind: FieldKind, } | { "action": "reset", pointer: string, } | { "action": "remove", pointer: string, } | { "action": "move", from: string, to: string, } | { "action": "rebind", pointer: string, from: string, to: string, };
+export type ValueEdit = { "action": "set", pointer: string, text: string, kind: FieldKind, } | { "action": "reset", pointer: string, } | { "action": "remove", pointer: string, } | { "action": "move", from: string, to: string, } | { "action": "bind-inside", pointer: string, key: string | null, reference: string, } | { "action": "rebind", pointer: string, from: string, to: string, };
 
 export type ValueField = { pointer: string,
 /**

@@ -67,6 +67,7 @@ test("going back from a failed install, even to another chart, loses nothing", (
     { type: "started", id: 1 },
     { type: "go", step: "Chart" },
     ...pick("web"),
+    ...pick("api"),
   );
   expect(draft).toMatchObject({ values: "a: 1", namespace: "shop", stage: { step: "Chart" } });
 });
@@ -79,4 +80,8 @@ test("a review carries the revision that was seen, unless the draft now names an
 
 test("there are no values without a chart", () => {
   expect(after({ type: "go", step: "Values" }).stage.step).toBe("Chart");
+});
+
+test("one chart's values do not pass to another", () => {
+  expect(after(...pick("api"), typed("a: 1"), ...pick("web")).values).toBeNull();
 });

@@ -32,6 +32,9 @@ export type Draft = {
   name: string | null;
   /** Null until the user edits them: they then follow the installed release's overrides. */
   values: string | null;
+  /** The chart that `values` are for, and the values that were typed for the others. */
+  valuesFor: string | null;
+  setAside: Record<string, string | null>;
   picker: Picker;
   /** The chosen chart, which is still opening while it has neither `chart` nor `problem`. */
   choice: { ref: ChartRef; chart?: Chart; problem?: Problem } | null;
@@ -63,6 +66,8 @@ export function newDraft(context: string, namespace: string, name: string | null
     namespace,
     name,
     values: null,
+    valuesFor: null,
+    setAside: {},
     picker: { text, repo: null, hub: null },
     choice: null,
     beforeAddOn: null,
@@ -92,6 +97,20 @@ export function hasEdits({ values, stage }: Draft) {
   return values !== null && stage.step !== "Install";
 }
 
+/** One chart's values, which may name a cloud identity, never pass to another. */
+function turnTo(draft: Draft, chart: Chart | undefined): Draft {
+  const { values, valuesFor, setAside } = draft;
+  if (!chart || valuesFor === null || valuesFor === chart.name)
+    return { ...draft, valuesFor: chart?.name ?? valuesFor };
+  const earlier = Object.hasOwn(setAside, chart.name) ? setAside[chart.name] : null;
+  return {
+    ...draft,
+    values: earlier ?? null,
+    valuesFor: chart.name,
+    setAside: { ...setAside, [valuesFor]: values },
+  };
+}
+
 export function reduce(draft: Draft, edit: Edit): Draft {
   const chart = draft.choice?.chart;
   switch (edit.type) {
@@ -111,7 +130,7 @@ export function reduce(draft: Draft, edit: Edit): Draft {
     case "opened": {
       // A slow download must not replace a chart that was chosen after it.
       const { type: _, ...choice } = edit;
-      return draft.choice?.ref === edit.ref ? { ...draft, choice } : draft;
+      return draft.choice?.ref === edit.ref ? { ...turnTo(draft, edit.chart), choice } : draft;
     }
     case "set":
       return { ...draft, ...edit.fields };

@@ -2,7 +2,7 @@
 //!
 //! A secret is the data of a Secret, a value under a key such as `password`, a private key, a password in a URL, or a
 //! value that came from a sensitive reference.
-//! Once known it is masked wherever else it occurs, plain or in base64.
+//! Once known it is masked wherever else it occurs, plain, escaped or in base64.
 
 use std::collections::HashSet;
 
@@ -76,7 +76,7 @@ impl Secrets {
             });
         }
         known.retain(|text| text.len() >= SHORTEST);
-        let patterns = known.iter().flat_map(|text| [BASE64_STANDARD.encode(text), text.clone()]);
+        let patterns = known.iter().flat_map(|text| spellings(text)).collect::<HashSet<_>>();
         secrets.finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(patterns).ok();
         secrets
     }
@@ -169,6 +169,32 @@ impl Secrets {
         let is_name = || self.names.iter().any(|name| name.contains(text));
         text.len() >= SHORTEST && (self.stored.iter().any(is_stored) && !is_name() || self.mask_text(text) != text)
     }
+}
+
+/// What a template or an error may make of a text: base64, `quote`, `toJson`, `squote`, `urlquery` or `indent`.
+fn spellings(text: &str) -> Vec<String> {
+    let json = Value::from(text).to_string();
+    let quoted = &json[1..json.len() - 1];
+    let for_html = quoted.replace('&', r"\u0026").replace('<', r"\u003c").replace('>', r"\u003e");
+    let in_query = url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
+    let whole = [
+        text.into(),
+        BASE64_STANDARD.encode(text),
+        quoted.into(),
+        for_html,
+        quoted.replace("\\\"", "\"").replace('\'', r"\'"),
+        text.replace('\'', "''"),
+        in_query.replace('*', "%2A").replace("%7E", "~"),
+    ];
+    // A file in a Secret is mostly ordinary lines, which would be masked wherever else they stand.
+    let is_telling = |line: &&str| {
+        line.len() >= UNMISTAKABLE * 2 / 3
+            && !line.contains(' ')
+            && !line.ends_with(':')
+            && !line.starts_with(['#', '[', '<'])
+    };
+    let lines = text.lines().map(str::trim).filter(is_telling).filter(|_| text.contains('\n'));
+    whole.into_iter().chain(lines.map(Into::into)).collect()
 }
 
 /// The decoded data of a Secret, or of the Secrets in a List.

@@ -142,3 +142,19 @@ fn a_diff_shows_that_a_secret_changed_and_not_to_what() {
     assert!(changes[1].before.ends_with(&format!("password: {MASK}\n")));
     assert!(changes[1].after.ends_with(&format!("password: {MASK} (changed)\n")));
 }
+
+#[test]
+fn a_secret_is_masked_however_a_template_escapes_it() {
+    let values = json!({"password": "a&b<c\"d\\e'f g", "token": "first-line\nsecond-line"});
+    let secrets = Secrets::with_values(&[], &values, Vec::new());
+    for text in [
+        r#"a&b<c\"d\\e'f g"#,
+        r#"a\u0026b\u003cc\"d\\e'f g"#,
+        r#"a&b<c"d\\e\'f g"#,
+        r#"a&b<c"d\e''f g"#,
+        "a%26b%3Cc%22d%5Ce%27f+g",
+        "second-line",
+    ] {
+        assert_eq!(secrets.mask_text(text), MASK, "{text}");
+    }
+}

@@ -9,9 +9,9 @@ clouds: [eks, aks, gke, other]
 steps:
   - label: DNS zone
     clouds: [eks, aks]
-    find: { kinds: [aws_route53_zone, azurerm_dns_zone] }
+    find: { kinds: [aws_route53_zone, azurerm_dns_zone], unless: { private_zone: true, vpc: true } }
     values: { global: { domain: "argocd.${tf:found.name}" } }
   - label: DNS zone
     clouds: [gke]
-    find: { kinds: [google_dns_managed_zone], trimDot: true }
+    find: { kinds: [google_dns_managed_zone], unless: { visibility: private }, trimDot: true }
     values: { global: { domain: "argocd.${tf:found.dns_name}" } }

@@ -21,7 +21,7 @@ steps:
     values: { env: [{ name: AWS_DEFAULT_REGION, value: "${cluster:location}" }] }
   - label: DNS zone
     clouds: [eks]
-    find: { kinds: [aws_route53_zone] }
+    find: { kinds: [aws_route53_zone], unless: { private_zone: true, vpc: true } }
     values: { domainFilters: ["${tf:found.name}"] }
   - label: Provider
     clouds: [aks]
@@ -44,7 +44,7 @@ steps:
     values: { provider: { name: google } }
   - label: DNS zone
     clouds: [gke]
-    find: { kinds: [google_dns_managed_zone] }
+    find: { kinds: [google_dns_managed_zone], unless: { visibility: private } }
     values:
       domainFilters: ["${tf:found.dns_name}"]
       extraArgs: ["--google-project=${tf:found.project}"]

@@ -146,6 +146,21 @@ impl Form {
                 None => issues.push(Issue::new(&pointer, Severity::Error, message + ".")),
             }
         }
+        // A count may also be `25%`, a template, or the name of a port.
+        let is_word = |value: &Value| value.as_str().is_some_and(|text| text.starts_with(char::is_alphabetic));
+        let numbers = self
+            .fields
+            .iter()
+            .filter(|field| field.default.is_number() && !field.label.to_lowercase().contains("port"));
+        for field in numbers.filter(|field| given.pointer(&field.pointer).is_some_and(is_word)) {
+            if !issues.iter().any(|issue| issue.pointer == field.pointer) {
+                issues.push(Issue::new(
+                    &field.pointer,
+                    Severity::Warning,
+                    "This is text, and its default is a number.",
+                ));
+            }
+        }
         issues
     }
 

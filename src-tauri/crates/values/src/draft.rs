@@ -1,19 +1,37 @@
 //! Values as they may be saved in a draft. Far more is left out than a view masks, as a value costs only typing again.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use fitout_yaml::{Document, Place};
 
-use crate::form::typed;
+use regex::Regex;
+use serde_json::Value;
+
+use crate::form::{pattern, typed};
 use crate::secret::{is_typed, name_of, secret_pointers};
 use crate::{Dialect, Piece, is_secret_key, looks_secret, overrides, pieces, pointer_to};
 
 /// Not the plain mask, which in an upgrade would quietly stand for the installed secret.
 pub const DROPPED: &str = "•••••••• (type it again)";
 
-/// Whatever lies below a key with one of these in it is left out.
-const SUSPECT_KEYS: [&str; 7] = ["secret", "credential", "password", "token", "stringdata", "webhook", "license"];
-const SUSPECT_LAST_KEYS: [&str; 4] = ["key", "auth", "authorization", "seed"];
+/// Whatever lies below such a key is left out, unless its own key says that it is a name, a path or a size.
+static SUSPECT_KEY: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)secret|credential|password|token|stringdata|license|(api|access|private)_?keys"));
+static SUSPECT_LAST_KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(keys?|auth|authorization|seed|webhook)$"));
+static PLAIN_PLACE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)(name|namespace|path|topologykey|/existing[^/]*|/(tolerations|matchExpressions|taints)/\d+/key)$|/resources/",
+    )
+});
+/// A login before an `@`, and a setting or an option that is named like a secret and has a value.
+static SUSPECT_TEXT: LazyLock<Regex> = LazyLock::new(|| {
+    let word = r"(pass(word|wd|phrase)?|pwd|secret|token|(api|access|secret|private|account)[-_]?key)";
+    pattern(&format!(r#"(?i)\w:\S+@[\w\[]|{word}["']?\s*[:=]\s*\S|(^|\s)--?[\w-]*{word}\s+\S|(bearer|basic) \S{{8}}"#))
+});
+/// The clouds' own ids, which look like tokens.
+static PUBLIC_ID: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"\b[a-z]+-0[0-9a-f]{16}\b|@sha256:\w+|(?i:id)["']?\s*[:=]\s*["']?[0-9a-f-]{36}\b"#));
 /// Shorter text occurs everywhere by chance.
 const SHORTEST_SECRET: usize = 4;
 const SHORTEST_TOKEN: usize = 12;
@@ -37,8 +55,11 @@ pub fn without_secrets(text: &str) -> Option<String> {
     for Place { keys, value: span, .. } in places {
         let pointer = pointer_to(&keys);
         let Some(leaf) = values.pointer(&pointer).filter(|leaf| leaf.is_string() || leaf.is_number()) else { continue };
-        let name = name_of(&values, &pointer).unwrap_or_default();
-        let goes = is_typed(leaf) && (is_suspect_place(&name, &keys, leaf.is_number()) || is_suspect(&typed(leaf)));
+        // A file that is put together from state, as a recipe's is, is judged by its text alone.
+        let is_template =
+            leaf.as_str().is_some_and(|text| text.contains("${tf:") && text.contains(char::is_whitespace));
+        let is_misplaced = !is_template && is_suspect_place(&values, &keys, leaf.is_number());
+        let goes = is_typed(leaf) && (is_misplaced || is_suspect(&typed(leaf)));
         kept += &without_comments_that(&text[copied..span.start], is_suspect);
         kept += if goes { DROPPED } else { &text[span.clone()] };
         copied = span.end;
@@ -46,29 +67,27 @@ pub fn without_secrets(text: &str) -> Option<String> {
     Some(kept + &without_comments_that(&text[copied..], is_suspect))
 }
 
-fn is_suspect_place(name: &str, keys: &[String], is_number: bool) -> bool {
-    let is_naming = name.to_lowercase().ends_with("name") || name.starts_with("existing");
-    let is_below_suspect =
-        keys.iter().map(|key| key.to_lowercase()).any(|key| SUSPECT_KEYS.iter().any(|word| key.contains(word)));
-    let ends_suspect = SUSPECT_LAST_KEYS.iter().any(|word| name.to_lowercase().ends_with(word));
-    is_secret_key(name) || !is_number && !is_naming && (is_below_suspect || ends_suspect)
+fn is_suspect_place(values: &Value, keys: &[String], is_number: bool) -> bool {
+    let pointer = pointer_to(keys);
+    let name = name_of(values, &pointer).unwrap_or_default();
+    // As in `args: [--password, …]`.
+    let before = name.parse::<usize>().ok().and_then(|index| index.checked_sub(1));
+    let before = before.and_then(|index| values.pointer(pointer.rsplit_once('/')?.0)?[index].as_str());
+    let follows_option =
+        before.is_some_and(|option| !option.contains('=') && SUSPECT_TEXT.is_match(&format!("{option} x")));
+    let is_below_suspect = SUSPECT_KEY.is_match(&pointer) || SUSPECT_LAST_KEY.is_match(&name);
+    is_secret_key(&name) || follows_option || !is_number && is_below_suspect && !PLAIN_PLACE.is_match(&pointer)
 }
 
-/// A password in a URL, a setting such as `password=…` in a block of text, or a run of letters and digits.
 fn holds_secret(text: &str) -> bool {
-    let literal = |piece| if let Piece::Text(text) = piece { text } else { " ".into() };
+    let literal = |piece| if let Piece::Text(text) = piece { text } else { "x".into() };
     let text =
         pieces(text, Dialect::Values).map_or(text.into(), |pieces| pieces.into_iter().map(literal).collect::<String>());
-    let is_word = |c: char| c.is_alphanumeric() || "_-".contains(c);
-    let sets_secret = text.match_indices([':', '=']).any(|(at, _)| {
-        let before = text[..at].trim_end_matches([' ', '"', '\'']);
-        is_secret_key(&before[before.trim_end_matches(is_word).len()..]) && !text[at + 1..].trim().is_empty()
-    });
+    let text = PUBLIC_ID.replace_all(&text, "");
     let is_token =
         |run: &str| run.len() >= SHORTEST_TOKEN && run.contains(char::is_numeric) && run.contains(char::is_alphabetic);
     looks_secret(&text)
-        || sets_secret
-        || text.contains("Bearer ")
+        || SUSPECT_TEXT.is_match(&text)
         || text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_token)
 }
 

@@ -7,6 +7,9 @@ use ts_rs::TS;
 
 use crate::{Form, Kind, keys_of, overrides};
 
+/// Templates print a number of this size as `1e+06`, which ruins an account id.
+const EXPONENT_FROM: i64 = 1_000_000;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "action", rename_all = "lowercase")]
 #[ts(rename = "ValueEdit")]
@@ -28,6 +31,13 @@ pub enum Edit {
     Move {
         from: String,
         to: String,
+    },
+    /// Bind one key of a map or, with no key, one more item of a list.
+    #[serde(rename = "bind-inside")]
+    BindInside {
+        pointer: String,
+        key: Option<String>,
+        reference: String,
     },
     /// Change one reference in a text for another.
     Rebind {
@@ -67,6 +77,14 @@ impl Form {
                 let Some(moved) = values.pointer(from).cloned() else { return Ok(()) };
                 set(values, to, overrides::merge(values.pointer(to).cloned().unwrap_or_default(), moved))?;
                 reset(values, from)
+            }
+            Edit::BindInside { pointer, key: Some(key), reference } => {
+                set(values, &(pointer.clone() + &crate::pointer_to(&[key])), reference.as_str().into())
+            }
+            Edit::BindInside { pointer, key: None, reference } => {
+                let items = values.pointer(pointer).or(self.defaults.pointer(pointer)).and_then(Value::as_array);
+                let items = items.into_iter().flatten().cloned().chain([reference.as_str().into()]).collect();
+                set(values, pointer, items)
             }
             Edit::Rebind { pointer, from, to } => {
                 if let Some(Value::String(text)) = values.pointer_mut(pointer) {
@@ -138,7 +156,10 @@ fn read_typed(text: &str, kind: Kind) -> Result<Option<Value>, EditError> {
         }
         Kind::Number | Kind::Boolean | Kind::Any => {
             let is_exact = |value: &Value| match value {
-                Value::Number(number) => kind == Kind::Number || number.is_i64() && number.to_string() == text,
+                Value::Number(number) => {
+                    kind == Kind::Number
+                        || number.as_i64().is_some_and(|whole| whole.abs() < EXPONENT_FROM && whole.to_string() == text)
+                }
                 Value::Bool(_) => true,
                 Value::Array(_) | Value::Object(_) => kind == Kind::Any,
                 _ => false,

@@ -22,7 +22,7 @@ pub use edit::{Edit, EditError};
 pub use form::{Field, Form, Kind, Package, typed};
 pub use picker::{Choice, choices};
 pub use pointer::{dotted, each_leaf, keys_of, pointer_to};
-pub use recipe::{Filling, Recipe, Site, mistrust, recipes};
+pub use recipe::{Filling, Recipe, Site, mistrust, mistrust_rendered, recipes};
 pub use reference::{ClusterField, Dialect, Piece, Reference, escape, pieces};
 pub use resolve::{Binding, Resolved, Scope, Unresolved, unresolve};
 pub use secret::{MASK, is_secret_key, is_sensitive, looks_secret};

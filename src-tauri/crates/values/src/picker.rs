@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{ClusterField, MASK, Reference, Scope, is_sensitive};
+use crate::{ClusterField, Kind, MASK, Reference, Scope, is_sensitive};
 
 const MOST_SHOWN: usize = 200;
 const MOST_RANKED: usize = 5_000;
@@ -16,6 +16,7 @@ const LONGEST_SHOWN: usize = 200;
 pub struct Choice {
     pub reference: String,
     pub address: String,
+    pub kind: Kind,
     /// On one line, and masked if it is sensitive.
     pub shown: String,
 }
@@ -32,6 +33,7 @@ pub fn choices(scope: &Scope, query: &str, key: &str) -> Vec<Choice> {
         Some(Choice {
             shown: shown(&scope.look_up(&reference).ok()?.0),
             address: format!("cluster {name}"),
+            kind: Kind::String,
             reference: reference.to_string(),
         })
     });
@@ -43,6 +45,7 @@ pub fn choices(scope: &Scope, query: &str, key: &str) -> Vec<Choice> {
     let in_state = may_match.flat_map(|fact| offered(fact.whole())).map(|part| Choice {
         shown: if is_sensitive(&part) { MASK.into() } else { shown(part.value) },
         reference: format!("${{tf:{}}}", part.address),
+        kind: Kind::of(part.value),
         address: part.address,
     });
     let matching = of_cluster.chain(in_state).filter(|choice| has_words([&choice.address, &choice.shown]));

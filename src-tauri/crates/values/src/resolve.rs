@@ -146,7 +146,7 @@ impl<'a> Scope<'a> {
                 Err(unknown) => Err(Unresolved {
                     reference: Some(reference.to_string()),
                     nearest: unknown.nearest.map(|address| format!("${{tf:{address}}}")),
-                    ..failure(format!("State has no {address}"))
+                    ..failure(format!("State has no {address}{}", why_absent(&address.to_string())))
                 }),
             },
             Reference::Cluster(field) => {
@@ -164,6 +164,16 @@ impl<'a> Scope<'a> {
                 .map(|text| (text.into(), true))
                 .ok_or_else(|| failure(format!("The environment variable {name} is not set"))),
         }
+    }
+}
+
+fn why_absent(address: &str) -> &'static str {
+    let steps: Vec<_> = address.split('.').collect();
+    match steps[..] {
+        ["var" | "local", ..] | [.., "module", _, _] => {
+            ". It keeps no variables, locals or outputs of modules: add an output to the root module"
+        }
+        _ => "",
     }
 }
 

@@ -31,6 +31,7 @@ const REFERRING_WORDS: [&str; 5] = ["existing", "pull", "tls", "create", "use"];
 /// Types of resource that exist to hold a secret. Older state marks nothing in them.
 const SECRET_KINDS: [&str; 7] =
     ["secret", "password", "private_key", "ssm_parameter", "sensitive", "access_key", "account_key"];
+const PLAIN_KEYS: [&str; 8] = ["public", "kms", "partition", "hash", "range", "routing", "s3", "tag"];
 const NAMING_KEYS: [&str; 7] = ["id", "arn", "name", "secret_id", "versionless_id", "key_vault_id", "project"];
 
 /// Terraform's marks are lost across `terraform_remote_state`, and incomplete in older state.
@@ -38,7 +39,10 @@ pub fn is_sensitive(part: &Part) -> bool {
     let is_secret_kind = SECRET_KINDS.iter().any(|word| part.fact.kind.contains(word));
     let is_named_secret = |key: &str| is_secret_key(key) || key.contains("kube_config") || key.contains("kubeconfig");
     let output = part.fact.address.strip_prefix("output.");
+    // In state, `primary_key` and its like are credentials.
+    let is_key = |key: &String| key.ends_with("_key") && !PLAIN_KEYS.iter().any(|word| key.contains(word));
     part.is_marked()
+        || part.keys.last().is_some_and(is_key)
         || is_secret_kind && !part.keys.first().is_some_and(|key| NAMING_KEYS.contains(&key.as_str()))
         || output.into_iter().chain(part.keys.iter().map(String::as_str)).any(is_named_secret)
         || holds_secret(part.value)

@@ -139,6 +139,10 @@ fn issues_point_at_the_field_and_quote_no_value() {
         (Some(3), false, &[(30, 37)][..])
     );
     assert_eq!(issues(&form, &format!("{complete}password: {MASK}")), [""; 0]);
+    assert_eq!(
+        issues(&form, &format!("{complete}replicaCount: abc")),
+        ["replicaCount: This is text, and its default is a number."]
+    );
 
     for (wrong, right) in [
         ("replicas: 2", "replicaCount: 2"),
@@ -172,9 +176,14 @@ fn an_edit_keeps_comments_and_stores_only_overrides() {
     assert_eq!(text, "# Why\na: 3 # three\nimage:\n  tag: \"1.10\"\n");
     assert_eq!(set(&form, &text, "/image/tag", "1"), "# Why\na: 3 # three\n");
     assert_eq!(set(&form, "# Why\na: 3\n", "/a", ""), "# Why\n");
-    for (typed, value) in
-        [("1.10", json!("1.10")), ("007", json!("007")), ("no", json!("no")), ("8", json!(8)), ("true", json!(true))]
-    {
+    for (typed, value) in [
+        ("1.10", json!("1.10")),
+        ("007", json!("007")),
+        ("no", json!("no")),
+        ("8", json!(8)),
+        ("123456789012", json!("123456789012")),
+        ("true", json!(true)),
+    ] {
         assert_eq!(overrides::parse(&set(&form, "", "/free", typed)).unwrap()["free"], value);
     }
     let wrong = Edit::Set { pointer: "/list".into(), text: "a".into(), kind: Kind::List };
@@ -200,6 +209,21 @@ fn a_key_taken_out_of_a_map_field_does_not_come_back_from_the_default() {
     let text = set(&form, "", "/nodeSelector", "os: linux\npool: a");
     assert_eq!(text, "nodeSelector:\n  pool: a\n  arch: null\n");
     assert_eq!(check(&form, &text).changed[0].text.as_deref(), Some("os: linux\npool: a"));
+}
+
+#[test]
+fn binding_one_key_or_item_keeps_the_others() {
+    let form = form_of(&[("values.yaml", "annotations: {a: b}\nzones: [one]")]);
+    let bind = |text, pointer: &str, key: Option<&str>| {
+        let edit =
+            Edit::BindInside { pointer: pointer.into(), key: key.map(Into::into), reference: "${tf:x.y}".into() };
+        overrides::parse(&form.edit(text, &edit).unwrap()).unwrap()
+    };
+    assert_eq!(
+        bind("annotations: {c: d}", "/annotations", Some("e/f")),
+        json!({"annotations": {"c": "d", "e/f": "${tf:x.y}"}})
+    );
+    assert_eq!(bind("", "/zones", None), json!({"zones": ["one", "${tf:x.y}"]}));
 }
 
 #[test]
@@ -235,7 +259,14 @@ fn random_edits_change_their_own_value_and_keep_the_comments_of_others() {
 #[test]
 fn a_draft_keeps_no_secret_however_it_is_written() {
     let kept = "# Why\nreplicas: 2 # two\nhost: shop.${tf:output.zone}\nexistingSecret: db\ntoken: ${tf:output.token}\nimage: {tag: v1.2.3}\n";
-    assert_eq!(without_secrets(kept).unwrap(), kept);
+    let harmless = r#"vpcId: vpc-0a1b2c3d4e5f67890
+tolerations: [{key: pool}]
+webhook: {resources: {limits: {memory: 128Mi}}}
+secretConfiguration:
+  mountPath: /etc/kubernetes
+  data: {azure.json: '{"subscriptionId": "0a1b2c3d-0000-4000-8000-0a1b2c3d4e5f", "group": "${tf:a.b.name}"}'}
+"#;
+    [kept, harmless].into_iter().for_each(|text| assert_eq!(without_secrets(text).unwrap(), text));
     for text in [
         "password: hunter",
         "a: {adminPassword: 'hunter'}",
@@ -251,6 +282,12 @@ fn a_draft_keeps_no_secret_however_it_is_written() {
         "a: 1\n---\npassword: hunter",
         "id: hunter0123456789",
         "key: hunter",
+        "args: [--password, hunter]",
+        "command: redis-server --requirepass hunter",
+        "apiKeys: [hunter]",
+        "to: app:hunter@tcp(db:3306)/x",
+        "to: db://app:$hunter@db/x",
+        "to: db://app:hunter/2@db/x",
     ] {
         let saved = without_secrets(text).unwrap();
         assert!(!saved.contains("hunter") && overrides::parse(&saved).is_ok(), "{saved}");

@@ -2,19 +2,23 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { Link2Off, SearchX } from "lucide-react";
 import { useState } from "react";
 import { useCall } from "../../backend/queries";
+import { call } from "../../backend/transport";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
-import { Filter, InlineForm } from "../../components/Field";
+import { Filter, InlineForm, Input } from "../../components/Field";
 import { List } from "../../components/List";
 import { Empty, Failed, Loading } from "../../components/Placeholder";
+import { Status } from "../../components/Status";
 import type { StateChoice, ValueField } from "../../wire";
 import type { Editor } from "./useEditing";
 import styles from "./Values.module.css";
 
 type Props = { field: ValueField; editor: Editor; onClose: () => void };
 
-export function BindDialog({ field: { pointer, label }, editor, onClose }: Props) {
+export function BindDialog({ field: { pointer, label, kind }, editor, onClose }: Props) {
   const [query, setQuery] = useState("");
+  const [inner, setInner] = useState("");
+  const [lacksKey, setLacksKey] = useState(false);
   const { context } = editor.editing;
   const key = pointer.slice(pointer.lastIndexOf("/") + 1);
   const found = useCall(
@@ -25,7 +29,15 @@ export function BindDialog({ field: { pointer, label }, editor, onClose }: Props
 
   function bind(choice: StateChoice | undefined) {
     if (!choice) return;
-    editor.editField({ action: "set", pointer, text: choice.reference, kind: "string" });
+    const { reference } = choice;
+    const key = inner.trim() || null;
+    const isWhole = key === null && (choice.kind === kind || (kind !== "map" && kind !== "list"));
+    if (kind === "map" && key === null && !isWhole) return setLacksKey(true);
+    if (isWhole) editor.editField({ action: "set", pointer, text: reference, kind: "string" });
+    else
+      editor.change((editing) =>
+        call("edit_values", { editing, edit: { action: "bind-inside", pointer, key, reference } }),
+      );
     onClose();
   }
 
@@ -69,6 +81,17 @@ export function BindDialog({ field: { pointer, label }, editor, onClose }: Props
       actions={<Button onClick={onClose}>Cancel</Button>}
     >
       <div className={styles.picker}>
+        {kind === "map" && (
+          <Input
+            aria-label="Key"
+            placeholder="The key to bind; or leave it empty, and choose a whole map"
+            value={inner}
+            onChange={(event) => setInner(event.target.value)}
+          />
+        )}
+        {lacksKey && !inner && (
+          <Status tone="warning">That is one value, so type the key that it is for.</Status>
+        )}
         <InlineForm onSubmit={() => found.isPlaceholderData || bind(found.data?.[0])}>
           <Filter label="Search state" controls="state-choices" value={query} onChange={setQuery} />
         </InlineForm>

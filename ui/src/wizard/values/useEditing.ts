@@ -75,7 +75,11 @@ export function useEditing(editing: Editing, enabled: boolean) {
     isSettled: waiting === 0 && !Object.values(rejected).some(Boolean),
     syntax: query.error,
     rejected,
-    write,
+    /** For the YAML editor, whose word replaces whatever a field could not say. */
+    write(values: string) {
+      setRejected({});
+      write(values);
+    },
     whenIdle: (then: () => void) => queue.current.then(then),
     change: (change: (editing: Editing) => Promise<Edited>) => run(change).catch(toastProblem),
     editField(edit: ValueEdit & { pointer: string }) {

@@ -12,7 +12,7 @@ use ts_rs::TS;
 
 use super::present::Present;
 use super::{Operation, Overrides, Plan};
-use crate::values::{Destination, Prepared};
+use crate::values::Prepared;
 use crate::{App, Problem, ProblemCode, Result, lock};
 
 #[derive(Deserialize, TS)]
@@ -85,10 +85,8 @@ impl App {
         let upgrades = present.installed.as_ref().map(Record::release);
         refuse_if_overtaken(&name, based_on, upgrades.as_ref())?;
         let driver = present.installed.as_ref().map(|record| record.driver).unwrap_or_default();
-        let installed = present.installed.as_ref();
-        let to =
-            Destination { context: &context, namespace: &namespace, chart: chart_id, cluster: &cluster, installed };
-        let Prepared { values, bindings, warnings: about_values } = self.prepare_values(to, given.clone()).await?;
+        let Prepared { values, bindings, state } =
+            self.prepare_values(&context, &cluster, present.installed.as_ref(), given.clone()).await?;
         let request = Request {
             kubeconfigs: self.kubeconfig.files().into(),
             target: Target { context: context.clone(), namespace: namespace.clone(), name: name.clone(), driver },
@@ -113,7 +111,7 @@ impl App {
         let about_chart = warnings(&request.chart, upgrades.as_ref(), recorded.map(|known| &known.source))
             .chain(upgrades.as_ref().and_then(|old| self.manager_warning(&context, old)))
             .chain(preview.warnings)
-            .chain(about_values);
+            .chain(self.doubts_about(chart_id, state.as_ref(), &preview.record));
         findings.extend(about_chart.map(|message| Finding::warning(Check::Chart, message, "")));
         let blocker = findings.first().filter(|finding| finding.blocks).cloned();
 

@@ -12,7 +12,7 @@ pub use drafts::SavedDraft;
 use fitout_helm::{Archive, values};
 pub use fitout_values::{Check, Choice, Edit, Field, Filling};
 use fitout_values::{EditError, Form, Issue, Package, Recipe, Site, mistrust};
-pub(crate) use prepare::{Destination, Prepared};
+pub(crate) use prepare::Prepared;
 pub use recipes::AddOn;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -1,54 +1,57 @@
 //! Turns the values that the user gave into those that Helm is given.
 
 use fitout_helm::{Record, Releases, Secrets, values};
-use fitout_values::{Binding, Dialect, Issue, Piece, Severity, each_leaf, pieces};
+use fitout_values::{Binding, Dialect, Issue, Piece, Recipe, Severity, each_leaf, mistrust_rendered, pieces};
 use serde_json::Value;
 
-use super::untrusted;
+use super::site_of;
 use crate::{App, ContextState, Problem, ProblemCode, Result, lock};
 
 pub(crate) struct Prepared {
     /// The whole set of overrides.
     pub values: Value,
     pub bindings: Vec<Binding>,
-    pub warnings: Vec<String>,
-}
-
-pub(crate) struct Destination<'a> {
-    pub context: &'a str,
-    pub namespace: &'a str,
-    pub chart: u32,
-    pub cluster: &'a Releases,
-    pub installed: Option<&'a Record>,
+    pub state: Option<ContextState>,
 }
 
 impl App {
     /// With none given, the present overrides stay as they are. A mask keeps the installed secret.
-    pub(crate) async fn prepare_values(&self, to: Destination<'_>, given: Option<Value>) -> Result<Prepared> {
+    pub(crate) async fn prepare_values(
+        &self,
+        context: &str,
+        cluster: &Releases,
+        installed: Option<&Record>,
+        given: Option<Value>,
+    ) -> Result<Prepared> {
         let present =
-            to.installed.map(|record| record.config.clone()).filter(Value::is_object).unwrap_or_else(values::none);
+            installed.map(|record| record.config.clone()).filter(Value::is_object).unwrap_or_else(values::none);
         let has_references = given.clone().is_some_and(has_references);
         // Without references, state only adds warnings, so no backend is waited for.
-        let state = if has_references { self.state_of_context(to.context)? } else { self.state_at_hand(to.context) };
-        let (values, bindings) = match (given, to.installed) {
-            (None, Some(record)) => (present, self.bindings(to.cluster, record).await?),
+        let state = if has_references { self.state_of_context(context)? } else { self.state_at_hand(context) };
+        let (values, bindings) = match (given, installed) {
+            (None, Some(record)) => (present, self.bindings(cluster, record).await?),
             (given, _) => {
                 let resolved = ContextState::scope(state.as_ref()).resolve(&given.unwrap_or_else(values::none));
                 let mut resolved = resolved
                     .map_err(|failures| unresolved(failures.into_iter().map(Issue::from).collect(), state.is_some()))?;
-                values::unmask(&mut resolved.value, &present, &Secrets::of(&Vec::from_iter(to.installed)))?;
+                values::unmask(&mut resolved.value, &present, &Secrets::of(&Vec::from_iter(installed)))?;
                 (resolved.value, resolved.bindings)
             }
         };
+        Ok(Prepared { values, bindings, state })
+    }
 
-        // Helm says better than the form can why a chart is unreadable, and which values it refuses.
-        let chart = self.archive(to.chart)?;
-        let issues = self.form(to.chart).into_iter().flat_map(|form| {
-            [form.issues(&values), untrusted(state.as_ref(), &chart, &form, &values, to.namespace)].concat()
-        });
-        let warnings =
-            issues.filter(|issue| issue.severity == Severity::Warning).map(|issue| sentence(&issue)).collect();
-        Ok(Prepared { values, bindings, warnings })
+    /// What installs cleanly and is still likely a mistake. Helm itself says which values it refuses.
+    pub(crate) fn doubts_about(&self, chart: u32, state: Option<&ContextState>, rendered: &Record) -> Vec<String> {
+        let Ok(form) = self.form(chart) else { return Vec::new() };
+        let recipe = Recipe::for_chart(&rendered.release().chart, &form);
+        let untrusted =
+            state.map(|state| mistrust_rendered(site_of(state), recipe, &rendered.objects(), &rendered.namespace));
+        let ignored = form.issues(&rendered.config).into_iter().filter(|issue| issue.severity == Severity::Warning);
+        ignored
+            .map(|issue| sentence(&issue))
+            .chain(untrusted.into_iter().flatten().map(|issue| issue.message))
+            .collect()
     }
 
     /// Names the value that one of Helm's refusals is about. `given` is what the user wrote.

@@ -118,6 +118,10 @@ impl Facts {
 
     /// Each fact is compared with as many steps as its own address has, and with one fewer for a forgotten index.
     fn nearest_fact(&self, wanted: &Address) -> Option<String> {
+        let as_output = format!("{OUTPUT}.{wanted}");
+        if self.by_address.contains_key(&as_output) {
+            return Some(as_output);
+        }
         let steps = &wanted.0[..wanted.0.len().min(MOST_STEPS)];
         nearest(self.all.iter().flat_map(|fact| {
             let own = fact.address.parse::<Address>().unwrap_or_default().0;

@@ -46,6 +46,7 @@ fn an_address_leads_through_modules_indexes_and_keys_with_dots() {
 fn an_address_of_nothing_names_the_nearest() {
     let facts = facts();
     for (address, nearest) in [
+        ("zone", Some("output.zone")),
         ("output.zoen", Some("output.zone")),
         (r#"module.net["eu.west"].aws_vpc.this.id"#, Some(r#"module.net["eu.west"].aws_vpc.this[0].id"#)),
         ("terraform_data.db.user", Some("terraform_data.db.users")),

@@ -16,7 +16,7 @@ static MARKDOWN_LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([^\]]+)\]\
 static EMPHASIS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b_([A-Za-z][^_\n]*)_\b"));
 static COMMENTED_KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^# ([a-z][A-Za-z0-9_]*):(?:\s|$)"));
 
-pub(super) fn pattern(source: &str) -> Regex {
+pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is a constant")
 }
 

@@ -12,6 +12,7 @@ use std::collections::{HashMap, HashSet};
 use fitout_yaml::{Document, SyntaxError};
 use serde_json::Value;
 
+pub(crate) use self::comments::pattern;
 use self::comments::{Comments, Note};
 pub use self::field::{Field, Kind, is_empty, typed};
 pub use self::package::Package;

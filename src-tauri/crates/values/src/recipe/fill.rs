@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
+use super::identity::Identity;
 use super::{Find, Recipe, Site, Step, has_word};
 use crate::edit::{change, set, unset};
 use crate::{Dialect, EditError, each_leaf, escape, overrides, pointer_to};
@@ -59,19 +60,24 @@ impl Recipe {
             format!("Terraform already installs {} as {address}. A second copy would conflict with it.", self.title)
         }));
         if let Some(account) = &self.account {
-            let candidate = |identity: super::identity::Identity| Candidate {
+            let identities = self.identities(site);
+            let is_shared = |address: &str| identities.iter().filter(|each| each.address == address).count() > 1;
+            let candidate = |identity: &Identity| Candidate {
                 shown: format!("{} for {}/{}", identity.mechanism, identity.namespace, identity.account),
                 settings: identity.settings(account),
-                address: identity.address,
+                address: match is_shared(&identity.address) {
+                    true => format!("{}:{}/{}", identity.address, identity.namespace, identity.account),
+                    false => identity.address.clone(),
+                },
                 is_chosen: false,
             };
-            let candidates: Vec<_> = self.identities(site).into_iter().map(candidate).collect();
+            let candidates: Vec<_> = identities.iter().map(candidate).collect();
             warnings.extend((candidates.is_empty() && account.is_needed).then(|| {
                 format!("This state gives no cloud identity to {}’s service account. It installs without one, and then cannot reach the cloud.", self.title)
             }));
             slots.extend((!candidates.is_empty()).then(|| Slot {
                 label: IDENTITY.into(),
-                is_sure: candidates.len() == 1,
+                is_sure: matches!(&identities[..], [only] if only.is_plainly_for(account)),
                 is_choice: true,
                 candidates,
             }));
@@ -128,7 +134,10 @@ impl Step {
                 candidates.extend(find.among(site).into_iter().filter_map(|found| self.candidate(site, &[found])))
             }
         }
-        let is_sure = candidates.len() == 1 && !self.find.as_ref().is_some_and(|find| find.together);
+        // State cannot show what else uses the thing that a data source reads.
+        let is_borrowed = || candidates[0].address.split('.').any(|step| step == "data");
+        let is_sure = candidates.len() == 1
+            && !self.find.as_ref().is_some_and(|find| find.together || find.unused && is_borrowed());
         Slot { label: self.label.clone(), candidates, is_choice: self.find.is_some(), is_sure }
     }
 
@@ -173,13 +182,21 @@ impl Step {
 impl Find {
     fn among<'a>(&self, site: Site<'a>) -> Vec<&'a Fact> {
         let all = site.facts.all();
-        let is_excluded = |fact: &Fact| self.unless.iter().any(|(key, value)| fact.value[key] == *value);
+        let is_excluded = |fact: &Fact| {
+            let has = |own: &Value, value: &Value| own == value || *value == true && own.get(0).is_some();
+            let region = fact.value["region"].as_str().or(fact.value["location"].as_str()).filter(|_| self.unused);
+            // A zonal cluster's location begins with its region.
+            let is_elsewhere = region.zip(site.cluster.location.as_ref()).is_some_and(|(region, location)| {
+                !location.starts_with(&region.rsplit('/').next().unwrap_or(region).replace(' ', "").to_lowercase())
+            });
+            is_elsewhere || self.unless.iter().any(|(key, value)| has(&fact.value[key], value))
+        };
         let is_named = |fact: &Fact| {
             self.words.is_empty()
                 || has_word(&self.words, &[&fact.address, fact.value["name"].as_str().unwrap_or_default()])
         };
         let is_used = |fact: &Fact| {
-            let names: Vec<_> = ["id", "self_link"]
+            let names: Vec<_> = ["id", "self_link", "address"]
                 .iter()
                 .filter_map(|key| fact.value[key].as_str())
                 .filter(|name| !name.is_empty())
@@ -188,7 +205,7 @@ impl Find {
             let may_hold = |other: &&Fact| {
                 !other.is_output()
                     && other.kind != fact.kind
-                    && !["role_assignment", "dns"].iter().any(|word| other.kind.contains(word))
+                    && !["role_assignment", "dns", "route53"].iter().any(|word| other.kind.contains(word))
             };
             all.iter().filter(may_hold).any(|other| mentions(&other.value, &names))
         };

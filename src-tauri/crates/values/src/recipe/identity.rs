@@ -9,6 +9,7 @@ use crate::{Dialect, escape, pointer_to};
 pub(super) const AWS_ROLE: &str = "eks.amazonaws.com/role-arn";
 pub(super) const AZURE_CLIENT: &str = "azure.workload.identity/client-id";
 pub(super) const GOOGLE_ACCOUNT: &str = "iam.gke.io/gcp-service-account";
+const FILLER: [&str; 9] = ["*", "sa", "ksa", "service", "account", "serviceaccount", "aws", "controller", "server"];
 const AZURE_LABEL: &str = "azure.workload.identity/use";
 
 #[derive(Clone)]
@@ -34,6 +35,12 @@ pub(super) struct Annotation {
 impl Identity {
     pub fn trusts(&self, namespace: &str, account: Option<&str>) -> bool {
         fits(&self.namespace, namespace) && account.is_none_or(|account| fits(&self.account, account))
+    }
+
+    /// `prometheus-cloudwatch-exporter` has an add-on's name in it, and is another program.
+    pub fn is_plainly_for(&self, account: &Account) -> bool {
+        let known = account.words.iter().chain([&account.name]).flat_map(|name| name.split('-')).chain(FILLER);
+        self.account.split(['-', '_']).all(|word| known.clone().any(|known| known == word))
     }
 
     pub fn settings(&self, account: &Account) -> Vec<(String, Value)> {
@@ -82,6 +89,25 @@ pub(super) fn identities(site: Site) -> Vec<Identity> {
         Provider::Other => return Vec::new(),
     };
     site.facts.all().iter().flat_map(|fact| read(site, fact).unwrap_or_default()).collect()
+}
+
+/// The address of a role or an identity with this id that state federates, be it to another cluster.
+pub(super) fn federated<'a>(site: Site<'a>, id: &Value) -> Option<&'a str> {
+    let credentials = || site.facts.of_kind("azurerm_federated_identity_credential");
+    let is_meant = |fact: &&Fact| match &*fact.kind {
+        "aws_iam_role" => {
+            fact.value["arn"] == *id
+                && fact.value["assume_role_policy"].as_str().is_some_and(|policy| policy.contains(":sub\""))
+        }
+        "azurerm_user_assigned_identity" => {
+            let links = |credential: &Fact| {
+                ["user_assigned_identity_id", "parent_id"].iter().any(|key| credential.value[key] == fact.value["id"])
+            };
+            fact.is_managed && fact.value["client_id"] == *id && credentials().any(links)
+        }
+        _ => false,
+    };
+    site.facts.all().iter().find(is_meant).map(|fact| &*fact.address)
 }
 
 fn in_aws(site: Site, fact: &Fact) -> Option<Vec<Identity>> {

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 pub use self::fill::Filling;
-pub use self::trust::mistrust;
+pub use self::trust::{mistrust, mistrust_rendered};
 use crate::{Form, Scope};
 
 macro_rules! recipe_files {
@@ -91,13 +91,13 @@ struct Step {
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct Find {
     kinds: Vec<String>,
-    /// Attributes that rule a resource out.
+    /// Attributes that rule a resource out. `true` also stands for a list with anything in it.
     #[serde(default)]
     unless: Map<String, Value>,
     /// One of these must be in its address or its name.
     #[serde(default)]
     words: Vec<String>,
-    /// Nothing else in state uses it, as a NAT gateway uses its address.
+    /// It is in the cluster's region, and nothing else in state uses it, as a NAT gateway uses its address.
     #[serde(default)]
     unused: bool,
     /// All that are found make one choice, joined by commas, and it is never made unasked.
@@ -153,7 +153,8 @@ impl Recipe {
 
     /// The one that its cloud identity trusts, if state names just one.
     pub fn namespace(&self, site: Option<Site>) -> String {
-        let identities = site.map(|site| self.identities(site)).unwrap_or_default();
+        let mut identities = site.map(|site| self.identities(site)).unwrap_or_default();
+        identities.retain(|identity| self.account.as_ref().is_some_and(|account| identity.is_plainly_for(account)));
         match &identities[..] {
             [first, ..]
                 if !first.namespace.contains(['*', '?'])

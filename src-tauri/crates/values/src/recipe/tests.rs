@@ -170,6 +170,39 @@ fn a_namespace_or_account_that_the_identity_does_not_trust_is_named() {
 }
 
 #[test]
+fn a_rendered_account_is_judged_by_its_real_name_and_a_role_by_its_cluster() {
+    let (cluster, facts) = &eks();
+    let warned = |name, role: &str| {
+        let annotations = json!({"eks.amazonaws.com/role-arn": format!("arn:aws:iam::1:role/{role}")});
+        let account = json!({"kind": "ServiceAccount", "metadata": {"name": name, "annotations": annotations}});
+        mistrust_rendered(Site { cluster, facts }, None, &[account], "ingress").pop().map(|issue| issue.message)
+    };
+    assert_eq!([warned("aws-load-balancer-controller-sa", "lb"), warned("any", "unknown")], [None, None]);
+    assert!(warned("lb-controller", "lb").unwrap().contains("is ingress/lb-controller"));
+    assert!(warned("any", "other").unwrap().contains("aws_iam_role.lb_elsewhere trusts only another cluster"));
+}
+
+#[test]
+fn what_may_be_anothers_is_left_out_or_asked_about() {
+    let (cluster, facts) = &state(json!({
+        "google_container_cluster.this": {
+            "name": "prod", "endpoint": "127.0.0.1", "location": "europe-west1-b", "workload_identity_config": [{"workload_pool": "p"}],
+        },
+        "google_compute_address.bastion": {"id": "b", "address": "192.0.2.1", "region": "europe-west1"},
+        "google_compute_instance.bastion": {"network_interface": [{"access_config": [{"nat_ip": "192.0.2.1"}]}]},
+        "google_compute_address.far": {"id": "f", "address": "192.0.2.2", "region": "us-east1"},
+        "data.google_compute_address.vpn": {"id": "v", "address": "192.0.2.3", "region": "europe-west1"},
+        "google_dns_managed_zone.apis": {"id": "z", "dns_name": "googleapis.com.", "visibility": "private"},
+        "google_project_iam_member.other": {"member": "serviceAccount:p[x/prometheus-stackdriver-exporter]"},
+    }));
+    let site = Site { cluster, facts };
+    assert_eq!([filled("traefik", site), filled("argo-cd", site)], [json!({}), json!({})]);
+    assert_eq!(recipe("traefik").filling(site, "").slots[0].candidates.len(), 1);
+    assert!(filled("kube-prometheus-stack", site)["prometheus"]["serviceAccount"].is_null());
+    assert_eq!(recipe("kube-prometheus-stack").namespace(Some(site)), "monitoring");
+}
+
+#[test]
 fn a_namesake_with_other_settings_gets_no_recipe() {
     assert!(Recipe::for_chart("argo-cd", &form_of(&[("values.yaml", "global: {domain: x}")])).is_some());
     assert!(Recipe::for_chart("argo-cd", &form_of(&[("values.yaml", "global: {host: x}")])).is_none());
