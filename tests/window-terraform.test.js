@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { journey } from "./support/index.js";
+import { eventually, journey, ok } from "./support/index.js";
 import { openHarbour } from "./support/scenes.js";
 import { eksInStages, heldModule, inState, runFiles, runOutput } from "./support/terraform.js";
 
-const SLOW = { timeout: 120_000 };
+const SLOW = { timeout: 120_000, interval: 500 };
 
 async function openTab(world, folder, label) {
   const window = await world.launch({ args: [folder] });
@@ -27,6 +28,9 @@ const isLocked = (folder) => existsSync(join(folder, ".terraform.tfstate.lock.in
 
 journey("a configuration whose plan fails on an unknown count is applied in stages", async (world) => {
   const folder = await eksInStages(world);
+  // Read directly, since each run of Terraform here has the large provider to load.
+  const kinds = async () =>
+    JSON.parse(await readFile(join(folder, "terraform.tfstate"), "utf8")).resources.map(({ type }) => type);
   const window = await openTab(world, folder, /eks/);
   await window.find(
     /count of module.nodes.aws_launch_template.custom depends on aws_eks_cluster.this.endpoint/,
@@ -42,11 +46,11 @@ journey("a configuration whose plan fails on an unknown count is applied in stag
   await window.find("1 to create", SLOW);
   await window.click("Apply stage 1");
   await window.find("module.nodes.aws_launch_template.custom[0]", SLOW);
-  assert.deepEqual(await inState(world, folder), ["aws_eks_cluster.this"]);
+  assert.deepEqual(await kinds(), ["aws_eks_cluster"]);
   await window.click("Apply stage 2");
   await window.find("Applied eks", SLOW);
   await window.find({ text: "shop", within: { css: "main" } });
-  assert.equal((await inState(world, folder)).length, 2);
+  assert.deepEqual(await kinds(), ["aws_eks_cluster", "aws_launch_template"]);
   assert.deepEqual(await runFiles(world), []);
 
   await window.click("Done");
@@ -54,13 +58,13 @@ journey("a configuration whose plan fails on an unknown count is applied in stag
   await window.find("6.46.0");
   await window.find(/^https:.*eks\.amazonaws\.com/);
 
+  await world.write("eks/terraform.tfvars", 'name = "other"');
+  await world.write("eks/nodes/main.tf", 'variable "user_data" {}');
   await window.click("Plan");
-  await window.type({ label: "name" }, "other\n", SLOW);
-  await window.click("Plan stage 1", SLOW);
   await window.find("The cluster shop is replaced, since name cannot be changed in place", SLOW);
-  await window.find({ text: "Apply stage 1", css: ":disabled" });
+  await window.find({ text: "Apply", css: ":disabled" });
   await window.type({ label: "Type shop to confirm" }, "shop");
-  await window.find({ text: "Apply stage 1", css: ":enabled" });
+  await window.find({ text: "Apply", css: ":enabled" });
   await window.click("Discard");
   await window.find("No findings");
   assert.deepEqual(await runFiles(world), []);
@@ -110,4 +114,43 @@ journey("a cluster's tab follows its files, and masks sensitive outputs", async 
   assert.doesNotMatch(await window.evaluate(() => document.body.innerHTML), /current-context/);
   await window.click({ label: "Reveal kubeconfig" });
   await window.find(/current-context/);
+});
+
+journey("one window leads from a folder with no state to running charts", async (world) => {
+  await world.write(
+    "infra/charts.tf",
+    `resource "terraform_data" "charts" {
+  provisioner "local-exec" { command = "export KUBECONFIG=kubeconfig" }
+  provisioner "local-exec" { command = "helm install web ./charts/hello -n shop --set replicas=2" }
+}`,
+  );
+  const window = await openTab(world, world.workspace, /infra/);
+  await window.click("Turn into a stack…");
+  await window.find("shop/web");
+  await window.click("Write fitout.yaml");
+  await window.find("Wrote 1 release to fitout.yaml");
+  await world.write("infra/charts.tf", "");
+  await window.find("No findings");
+
+  await window.click("Plan");
+  await window.click("Apply", SLOW);
+  await window.find("Applied infra", SLOW);
+  await window.click("Review and apply");
+  await window.click("Apply", SLOW);
+  const ready = ["-n", "shop", "get", "deployments", "-o=jsonpath={..readyReplicas}"];
+  await eventually(async () => assert.equal(await ok(world.lab.kubectl(...ready)), "2"), SLOW);
+});
+
+journey("a closed window keeps a plan for review, and quitting removes it", async (world) => {
+  const window = await openTab(world, world.workspace, /infra/);
+  await window.click("Plan");
+  await window.find("1 to create", SLOW);
+  const desktop = await world.desktop();
+  await desktop.closeWindow();
+  await eventually(async () => assert.deepEqual(await desktop.windows(), []));
+  assert.ok((await runFiles(world)).some((file) => file.endsWith("/plan")));
+
+  await desktop.tray.click("Quit");
+  await eventually(async () => assert.deepEqual(await runFiles(world), []));
+  assert.ok(!existsSync(join(world.workspace, "terraform.tfstate")));
 });

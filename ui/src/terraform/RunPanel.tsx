@@ -6,6 +6,7 @@ import { Card, PageBody, Section } from "../components/Page";
 import { Status } from "../components/Status";
 import { useInventory } from "../shell/inventory";
 import { ClusterRows } from "../source/ClusterRows";
+import { StackOffer } from "../stack/StackOffer";
 import type { TerraformRun } from "../wire";
 import { Log } from "../wizard/install/Log";
 import { PlanReview } from "./PlanReview";
@@ -74,11 +75,16 @@ function Outcome({ run: { phase, problem }, state }: Pick<Props, "run" | "state"
   }
   if (clusters.length === 0) return null;
   return (
-    <Section title="Clusters">
-      <Card>
-        <ClusterRows clusters={clusters} />
-      </Card>
-    </Section>
+    <>
+      {clusters.map((cluster) => (
+        <StackOffer key={cluster.id} cluster={cluster} />
+      ))}
+      <Section title="Clusters">
+        <Card>
+          <ClusterRows clusters={clusters} />
+        </Card>
+      </Section>
+    </>
   );
 }
 

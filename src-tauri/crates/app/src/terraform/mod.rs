@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use fitout_hcl::{Finding, Variable};
 use fitout_platform::watch::FolderWatch;
-pub use fitout_runs::{Action, Phase};
+pub use fitout_runs::{Action, Phase, ResourceState};
 pub use fitout_stack::FILE_NAME as STACK_FILE;
 pub use module::{ModuleChoice, ModuleView, RootModule};
 pub use provisioners::ProvisionerStack;

@@ -5,11 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fitout_app::terraform::{Action, ModuleChoice, Phase, PlanReview, RunView, Variable};
+use fitout_app::terraform::{Action, ModuleChoice, Phase, PlanReview, ResourceState, RunView, Variable};
 use fitout_app::{App, Problem, ProblemCode, Result, StopRequests};
 
 use super::check;
 use crate::args::terraform::TerraformAction;
+use crate::bar::Bar;
 use crate::{output, prompt};
 
 const FOLLOW_EVERY: Duration = Duration::from_millis(50);
@@ -96,6 +97,7 @@ impl Follower<'_> {
 
     /// Prints the run's output until it ends or has a question.
     async fn follow(&mut self, folder: &Path) -> Result<RunView> {
+        let bar = Bar::new("resources");
         loop {
             let run = self.app.run_in(folder)?;
             let lines = self.app.run_log(folder, Some(self.lines_shown))?;
@@ -104,6 +106,8 @@ impl Follower<'_> {
             for line in lines.iter().filter(|line| line.level != "error") {
                 output::progress(&format!("{:6.1}s  {}", line.seconds, line.text.replace('\n', "\n         ")));
             }
+            let resources = &run.progress.resources;
+            bar.set(resources.iter().filter(|each| each.state == ResourceState::Done).count(), resources.len());
             if run.progress.is_finished() || run.progress.is_waiting() && !self.is_stopping {
                 return Ok(run);
             }
