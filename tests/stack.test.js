@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { readdir, readFile } from "node:fs/promises";
+import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { httpBackend } from "./support/backends.js";
 import { configMap, deployment, ECHO, writeChart } from "./support/charts.js";
 import { eventually, fails, journey, json, ok } from "./support/index.js";
 import {
@@ -29,7 +30,7 @@ journey("a stack fails once, resumes, and comes back on a new cluster with its n
   await world.apply();
 
   const plan = await ok(fitout(world, "plan"));
-  assert.match(plan, /install +marker[^\n]+\n[^\n]+Buoy marker\n +note: .*kind Buoy.* once buoys is ready/);
+  assert.match(plan, /install +marker[^\n]+\n[^\n]+Buoy marker\n +note: .*kind Buoy.* after buoys/);
   assert.match(plan, /install +shop[^\n]+\n +note: .*Buoy.*buoys, marker/);
   await fails(fitout(world, "apply"), /Add --yes/);
   assert.deepEqual(await revisions(world), {});
@@ -65,7 +66,10 @@ journey("a stack fails once, resumes, and comes back on a new cluster with its n
 });
 
 journey("whatever a release is made from is a change, and nothing else is", async (world) => {
-  const plain = configMap({ name: "plain" }, { data: { word: "{{ .Values.word }}" } });
+  const plain = configMap({ name: "plain" }, { data: { word: "WORD" } }).replace(
+    '"WORD"',
+    "{{ quote .Values.word }}",
+  );
   const chart = await writeChart(world, "plain", { "templates/all.yaml": plain });
   const { url, requests } = await world.repository([await writeChart(world, "echo")]);
   const stack = `version: 1
@@ -79,7 +83,7 @@ manifests:
   await world.write("infra/marker.yaml", configMap({ name: "marker" }, { data: { word: `\${env:WORD}` } }));
   world.defer(() => world.lab.kubectl("delete", "configmap", "marker"));
   await world.apply();
-  world.env.WORD = "first-secret-word";
+  world.env.WORD = "first-secret-word\nand another secret-word";
   const changes = async () => {
     const planned = await actions(fitout(world, "plan", "--json"));
     await ok(fitout(world, "apply", "--yes"));
@@ -90,7 +94,7 @@ manifests:
   assert.deepEqual(await changes(), []);
   assert.equal(requests.length, asked);
 
-  world.env.WORD = "second-secret-word";
+  world.env.WORD = 'second "secret-word"';
   const diff = await ok(fitout(world, "plan"));
   assert.match(diff, /update +ConfigMap plain/);
   assert.doesNotMatch(diff, /secret-word/);
@@ -126,6 +130,39 @@ journey("a fault in the file or a production mark stops everything before any ch
   await fails(fitout(world, "apply", "--yes", "--confirm=haven"), /would change “harbour”/);
   assert.deepEqual(await revisions(world), {});
 });
+
+journey(
+  "a stack follows remote state, and waits for a running Terraform only when told to",
+  async (world) => {
+    await writeStack(world, {
+      stack: STACK.replace(/ {2}- name: shop.*(?= {2}- name: echo)|manifests.*/gs, ""),
+    });
+    await world.apply();
+    const hold = await world.write("hold", "");
+    const command = JSON.stringify(`while [ -e '${hold}' ]; do sleep 0.1; done`);
+    await world.write(
+      "infra/hold.tf",
+      `resource "terraform_data" "hold" {\n provisioner "local-exec" { command = ${command} }\n}\n`,
+    );
+    const terraform = world.apply({ name: "haven" });
+    await eventually(() => fails(fitout(world, "plan"), /Terraform is running here/));
+    const applying = inWorkspace(world, ["apply", "--yes", "--wait"]);
+    await eventually(() => applying.stderr.includes("Waiting for Terraform"));
+    await Promise.all([rm(hold), terraform]);
+    await ok(applying.ended);
+    assert.equal((await valuesOf(world, "shop", "echo")).cluster, "haven");
+
+    Object.assign(world.env, { TF_HTTP_USERNAME: "me", TF_HTTP_PASSWORD: "hunter2" });
+    await world.write(
+      "infra/backend.tf",
+      `terraform {\n backend "http" { address = "${await httpBackend(world)}" }\n}\n`,
+    );
+    await ok(world.terraform("init", "-migrate-state", "-force-copy"));
+    await world.apply({ name: "port" });
+    assert.match(await ok(fitout(world, "apply", "--yes")), /On port: 1 upgraded/);
+    assert.equal((await valuesOf(world, "shop", "echo")).cluster, "port");
+  },
+);
 
 /** A stack whose first release is ready only once the gate is open. */
 async function slowStack(world) {

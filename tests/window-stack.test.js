@@ -32,15 +32,16 @@ journey("a new cluster is offered its stack, and the next one gets it unasked", 
   await desktop.tray.click("Apply the stack to harbour…");
   await window.find("4 to install");
   await window.click({ label: "marker: To install" });
-  await window.find(/once buoys is ready/);
+  await window.find(/checked after buoys/);
   assert.deepEqual(await revisions(world), {});
   await window.click("Apply");
   await window.find({ label: "buoys: Failed" });
   await window.find({ label: "echo: Installed" });
   await window.find({ label: "shop: Not started" });
+  await window.find(/hook/i);
 
   await openGate(world, "marine");
-  await window.click("Plan the rest");
+  await window.click("Resume…");
   await window.click("Apply");
   await window.find({ label: "shop: Installed" });
   assert.equal((await valuesOf(world, "shop", "shop")).host, "shop.one.test");
@@ -49,10 +50,9 @@ journey("a new cluster is offered its stack, and the next one gets it unasked", 
   await window.find({ ...AUTOMATIC, css: "[aria-checked=true]" });
   await destroyCluster(world);
   await writeChart(world, "buoys", { "templates/gate.yaml": "" });
-  await world.apply({ name: "haven" });
-  assert.match((await desktop.notified("Apply the stack to haven?")).body, /has changed since/);
-  await window.click({ text: "haven", within: { css: "nav" } });
-  await window.click("Stack");
+  await world.apply();
+  await eventually(() => desktop.notifications().some(({ body }) => body.includes("has changed since")));
+  await window.find("Review and apply");
   await window.click("Allow as it is now");
   await window.find({ ...AUTOMATIC, css: "[aria-checked=true]" });
   assert.deepEqual(await revisions(world), {});
@@ -75,8 +75,9 @@ journey("the wizard adds to a stack, whose faults, export and teardown show in i
   await window.click("Install release");
   await window.click("Add to stack…");
   await window.click("Add 1 release");
+  await window.find("Added 1 release to the stack");
   const file = join(world.workspace, "fitout.yaml");
-  const text = await eventually(() => readFile(file, "utf8"));
+  const text = await readFile(file, "utf8");
   assert.match(text, /chart: "?\.\/charts\/hello"?\n +values:\n +message: at \$\{cluster:name\}/);
   await window.click("Done");
 

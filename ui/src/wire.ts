@@ -1065,7 +1065,11 @@ export type StackCandidate = { namespace: string, name: string, chart: string, v
 /**
  * Null if Fitout did not install it, and so must be told where its chart comes from.
  */
-source: ChartRef | null, };
+source: ChartRef | null,
+/**
+ * Adding it again would replace what the file says of it, so that is never the default.
+ */
+inStack: boolean, };
 
 export type StackCaptured = { file: string,
 /**

@@ -5,7 +5,7 @@ import { call } from "../backend/transport";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Input } from "../components/Field";
-import { ProblemNotice } from "../components/Notice";
+import { Notice, ProblemNotice } from "../components/Notice";
 import { Card } from "../components/Page";
 import { Loading } from "../components/Placeholder";
 import { Tick } from "../components/Setting";
@@ -31,7 +31,7 @@ export function CaptureDialog({ context, only, onClose }: Props) {
   const candidates = listing.data?.filter((each) => !only || keyOf(each) === keyOf(only)) ?? [];
   const choiceOf = (each: StackCandidate) => {
     const chosen = choices[keyOf(each)];
-    return chosen !== undefined ? chosen : each.source || only ? "" : null;
+    return chosen !== undefined ? chosen : only || (each.source && !each.inStack) ? "" : null;
   };
   const picked = candidates.filter((each) => choiceOf(each) !== null);
   const writing = useMutation({
@@ -56,7 +56,7 @@ export function CaptureDialog({ context, only, onClose }: Props) {
         open
         onClose={onClose}
         title="Added to the stack"
-        description={`In ${writing.data.file}, some values are references:`}
+        description={"Some values were written as references."}
         actions={
           <Button variant="primary" onClick={onClose}>
             Done
@@ -112,6 +112,12 @@ export function CaptureDialog({ context, only, onClose }: Props) {
           ))}
         </Card>
       )}
+      {picked.some(({ inStack }) => inStack) && (
+        <Notice
+          tone="warning"
+          title="A release that is in the stack gets the chart and values that are installed now"
+        />
+      )}
       {writing.error && <ProblemNotice problem={writing.error} />}
     </Dialog>
   );
@@ -120,7 +126,7 @@ export function CaptureDialog({ context, only, onClose }: Props) {
 type RowProps = { candidate: StackCandidate; choice: Choice; onChange: (choice: Choice) => void };
 
 function CandidateRow({
-  candidate: { name, namespace, chart, version, source },
+  candidate: { name, namespace, chart, version, source, inStack },
   choice,
   onChange,
 }: RowProps) {
@@ -133,7 +139,7 @@ function CandidateRow({
           {name}
         </label>
         <span className={styles.about}>
-          {dotted(namespace, `${chart} ${version}`, !source && "source unknown")}
+          {dotted(namespace, `${chart} ${version}`, inStack ? "in the stack" : !source && "source unknown")}
         </span>
       </div>
       {!source && choice !== null && (

@@ -104,7 +104,7 @@ function Start({ run, also }: { run: StackRun; also: string[] }) {
           title={run.isTeardown ? `Remove the stack from ${run.target}?` : `${run.target} is production`}
           description={
             run.isTeardown
-              ? `This removes ${steps} and their load balancers. ${volumes > 0 ? `It deletes ${count(volumes, "volume")} for good.` : "Every volume is kept."}`
+              ? `This removes ${steps} and the ticked load balancers. ${volumes > 0 ? `It deletes ${count(volumes, "volume")} for good.` : "Every volume is kept."}`
               : `This applies ${steps} to ${run.server}.`
           }
           verb={run.isTeardown ? "Remove stack" : "Apply stack"}

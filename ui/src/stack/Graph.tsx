@@ -1,7 +1,6 @@
 import { FileCode, Package } from "lucide-react";
 import { StatusIcon } from "../components/Status";
 import { dotted } from "../lib/text";
-import { stopwatch } from "../lib/time";
 import type { StackRun, StepOutline } from "../wire";
 import styles from "./Graph.module.css";
 import { type Cell, layOut } from "./layout";
@@ -62,7 +61,7 @@ type NodeProps = { step: StepOutline; run?: StackRun; selected: boolean; onSelec
 function Node({ step, run, selected, onSelect }: NodeProps) {
   const live = run?.steps.find(({ id }) => id === step.id);
   const status = run && live && stepStatus(live, run);
-  const took = live?.state === "done" && changes(live) && stopwatch(live.seconds ?? 0);
+  const took = live?.state === "done" && changes(live) && `${Math.max(1, Math.round(live.seconds ?? 0))} s`;
   const Icon = step.isManifest ? FileCode : Package;
   return (
     <button

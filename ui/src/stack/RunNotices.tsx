@@ -27,7 +27,7 @@ export function RunNotices({ cluster, run }: { cluster: FoundCluster; run: Stack
           <div className={styles.faults}>
             <ProblemNotice problem={problem} tone={problem.code === "cancelled" ? "warning" : "bad"}>
               <Button onClick={() => plan(cluster, { teardown })}>
-                {hasBegun(run) ? "Plan the rest" : "Plan again"}
+                {hasBegun(run) ? "Resume…" : "Plan again"}
               </Button>
             </ProblemNotice>
           </div>

@@ -63,7 +63,7 @@ function NoStack({ cluster, file, capture }: { cluster: FoundCluster; file: stri
       }
     >
       A stack lists charts in order, with values that follow Terraform. Make one from what is installed, or
-      write <code>{file}</code>.
+      write <code title={file}>{file.split(/[\\/]/).at(-1)}</code> beside the Terraform code.
     </Empty>
   );
 }
@@ -71,14 +71,17 @@ function NoStack({ cluster, file, capture }: { cluster: FoundCluster; file: stri
 type StepsProps = { cluster: FoundCluster; stack: StackOverview; run?: StackRun; capture?: () => void };
 
 function Steps({ cluster, stack, run, capture }: StepsProps) {
-  const [chosen, setChosen] = useState<string>();
+  // A choice lasts for one phase, so that a failure is never hidden behind it.
+  const [choice, setChoice] = useState<{ id: string; phase?: string }>();
+  const chosen = choice?.phase === run?.phase ? choice?.id : undefined;
   const [also, setAlso] = useState<string[]>([]);
   const [exporting, setExporting] = useState(false);
   const steps = run?.steps.length ? run.steps : stack.steps;
   // Until the user chooses, the step that most needs their eyes.
   const telling =
-    run?.steps.find(({ problem }) => problem) ??
+    run?.steps.find(({ state }) => state === "failed") ??
     run?.steps.find(({ state }) => state === "running") ??
+    run?.steps.find(({ problem }) => problem) ??
     run?.steps.find(changes);
   const step = steps.find(({ id }) => id === chosen) ?? telling ?? steps[0];
   return (
@@ -96,7 +99,12 @@ function Steps({ cluster, stack, run, capture }: StepsProps) {
         {run && <RunNotices cluster={cluster} run={run} />}
         {exporting && <ExportSection cluster={cluster} onClose={() => setExporting(false)} />}
         {run?.isTeardown && <Leftovers run={run} also={also} onChange={setAlso} />}
-        <Graph steps={steps} run={run} selected={step?.id} onSelect={setChosen} />
+        <Graph
+          steps={steps}
+          run={run}
+          selected={step?.id}
+          onSelect={(id) => setChoice({ id, phase: run?.phase })}
+        />
         {step && <StepDetail key={step.id} step={step} run={run} />}
         <Settings cluster={cluster} stack={stack} run={run} />
       </PageBody>

@@ -19,6 +19,7 @@ use crate::{App, ContextState, Problem, ProblemCode, Result};
 const SHORTEST_MATCH: usize = 8;
 
 #[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 #[ts(rename = "StackCandidate")]
 pub struct Candidate {
     pub namespace: String,
@@ -27,6 +28,8 @@ pub struct Candidate {
     pub version: String,
     /// Null if Fitout did not install it, and so must be told where its chart comes from.
     pub source: Option<ChartRef>,
+    /// Adding it again would replace what the file says of it, so that is never the default.
+    pub in_stack: bool,
 }
 
 #[derive(Deserialize, TS)]
@@ -48,9 +51,9 @@ pub struct Captured {
 
 impl App {
     /// Without those that Terraform itself installs.
-    pub async fn stack_candidates(self: &Arc<Self>, context: &str) -> Result<Vec<Candidate>> {
+    pub async fn stack_candidates(self: &Arc<Self>, context: &str, file: Option<&Path>) -> Result<Vec<Candidate>> {
         let (cluster, state) = (self.cluster(context).await?, self.state_off_runtime(context).await?);
-        let provenances = self.provenances()?;
+        let (provenances, stack) = (self.provenances()?, Stack::read(&self.file_for(file, state.as_ref())?.0).ok());
         let mut releases = cluster.list(None).await?.releases;
         releases.retain(|release| {
             let mut in_state = state.iter().flat_map(|state| state.facts.of_kind("helm_release"));
@@ -60,6 +63,7 @@ impl App {
         });
         let candidate = |release: fitout_helm::Release| Candidate {
             source: provenances.of(cluster.session.connection().server(), &release).map(|made| made.source.clone()),
+            in_stack: stack.as_ref().is_some_and(|stack| stack.release(&release.namespace, &release.name).is_some()),
             namespace: release.namespace,
             name: release.name,
             chart: release.chart,
@@ -109,6 +113,13 @@ impl App {
             records.push(record);
         }
         add_needs(&mut entries, &records);
+        let folder = file.parent().unwrap_or(&file);
+        let elsewhere =
+            state.iter().filter(|state| stack.is_none() && state.state.is_file() && !state.state.starts_with(folder));
+        notes.extend(
+            elsewhere
+                .map(|state| format!("The state is not beside this file. Add `state: {}`.", state.state.display())),
+        );
         fitout_stack::add_releases(&file, cluster_name.as_deref(), &entries)?;
         Ok(Captured { file: file.to_string_lossy().into(), notes })
     }

@@ -10,7 +10,7 @@ use ts_rs::TS;
 use super::plan::Plan;
 use super::run::Progress;
 use super::teardown::Teardown;
-use super::{Phase, StackRun, StackTarget, StepState};
+use super::{Phase, StackRun, StackTarget, Stacks, StepState};
 use crate::{App, Event, Problem, ProblemCode, Result, lock};
 
 #[derive(Clone, Copy, Default, Deserialize, TS)]
@@ -38,6 +38,16 @@ enum Planned {
     Teardown(Teardown),
 }
 
+impl Stacks {
+    /// Drops these runs, except any that is changing a cluster.
+    pub(super) fn forget(&mut self, is_outdated: impl Fn(&StackRun) -> bool) {
+        let goes = |run: &StackRun| is_outdated(run) && !run.is_changing();
+        for (_, job) in self.jobs.extract_if(.., |_, job| goes(&job.progress.run.borrow())) {
+            job.progress.stop.send_replace(true);
+        }
+    }
+}
+
 impl App {
     /// Changes nothing. Returns the run's id at once; its phase says when the plan is ready.
     pub fn plan_stack(self: &Arc<Self>, target: StackTarget, intent: Intent) -> Result<u32> {
@@ -49,10 +59,7 @@ impl App {
                 Problem::new(ProblemCode::Conflict, "This stack is already running.").hint("Wait for it to end.")
             );
         }
-        stacks
-            .jobs
-            .extract_if(.., |_, job| is_earlier(job))
-            .for_each(|(_, job)| _ = job.progress.stop.send_replace(true));
+        stacks.forget(|run| cluster.is_some() && run.cluster == cluster);
         stacks.last_id += 1;
         let id = stacks.last_id;
         let run = watch::Sender::new(StackRun { id, cluster, is_teardown: intent.teardown, ..StackRun::default() });

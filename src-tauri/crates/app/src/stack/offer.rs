@@ -79,6 +79,10 @@ impl App {
 
     pub(crate) fn note_for_stacks(&self, change: &Change) {
         let (mut stacks, id) = (lock(&self.stacks), change.found.id());
+        if change.kind != ChangeKind::Changed || change.is_recreated {
+            stacks.forget(|run| run.cluster.as_ref() == Some(&id));
+            self.stale(Event::StackRuns);
+        }
         if change.kind == ChangeKind::Removed {
             stacks.appearing.remove(&id);
             stacks.offers.remove(&id);

@@ -1,6 +1,6 @@
 //! Which stack a watched cluster has, and what its file says. Nothing that the file names is opened for this.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fitout_platform::watch;
@@ -9,6 +9,7 @@ use fitout_terraform::Found;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::Phase;
 use super::offer::Automatic;
 use super::site::state_of;
 use crate::{App, Event, Problem, ProblemCode, Result, Scan, lock};
@@ -54,9 +55,9 @@ impl App {
         let watched = self.watched();
         let Placed { file, .. } = self.place_stack(&watched, watched.pick(Some(cluster))?)?;
         if lock(&self.stacks).followed.insert(file.clone()) {
-            let app = Arc::downgrade(self);
+            let (app, followed) = (Arc::downgrade(self), file.clone());
             watch::follow_files(vec![file.clone()], move || {
-                app.upgrade().inspect(|app| app.stale(Event::Stack)).is_some()
+                app.upgrade().inspect(|app| app.stack_file_changed(&followed)).is_some()
             });
         }
         let read = file.exists().then(|| Stack::read(&file));
@@ -69,6 +70,13 @@ impl App {
             offered: stack.is_some() && lock(&self.stacks).offers.contains_key(cluster),
             problem: read.and_then(|read| read.err()).map(Problem::from),
         })
+    }
+
+    /// A plan or an outcome speaks of the file as it was.
+    fn stack_file_changed(&self, file: &Path) {
+        lock(&self.stacks).forget(|run| run.file == file && run.phase != Phase::Planning);
+        self.stale(Event::Stack);
+        self.stale(Event::StackRuns);
     }
 
     /// A stack is in the cluster's root module, or in a folder above it within the source. It need not exist yet.

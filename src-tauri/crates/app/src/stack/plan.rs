@@ -14,6 +14,9 @@ use super::run::Progress;
 use super::{Action, Intent, offer};
 use crate::{App, Problem, ProblemCode, Result};
 
+/// A shorter line of a secret, such as a lone brace, occurs everywhere.
+const SHORTEST_LINE: usize = 8;
+
 pub(super) struct Plan {
     pub reached: Reached,
     pub inputs: Vec<Inputs>,
@@ -116,7 +119,7 @@ impl Outlook {
                 self.problem = Some(problem.hint("Put the step that brings its CRD in this one's “needs”."));
             }
             Some(problem) => self.notes.push(format!(
-                "{} It is checked once {} is ready, which may bring that CRD.",
+                "{} It is checked after {}, which may bring that CRD.",
                 problem.message,
                 to_come.join(", ")
             )),
@@ -235,5 +238,14 @@ pub(super) fn secrets_of<'a>(
             fitout_values::each_leaf(&mut old, "", &mut |_, leaf| texts.extend(leaf.as_str().map(Into::into)));
         }
     }
+    // In an object, a secret may be indented line by line, escaped between quotes, or begin at any place in base64.
+    let other_forms = |text: &String| {
+        let quoted = fitout_yaml::to_json(&text.as_str().into());
+        let lines = text.lines().filter(|line| line.trim().len() >= SHORTEST_LINE).map(String::from);
+        let whole_triples = (0..3).filter_map(|skip| text.get(skip..skip + text.len().saturating_sub(skip) / 3 * 3));
+        let in_base64 = whole_triples.filter(|part| part.len() > SHORTEST_LINE).map(String::from);
+        lines.chain(in_base64).chain([quoted[1..quoted.len() - 1].into(), text.replace('\'', "''")]).collect::<Vec<_>>()
+    };
+    texts.extend(texts.iter().flat_map(other_forms).collect::<Vec<_>>());
     Secrets::with_texts(records, &inputs.value, &texts)
 }

@@ -53,6 +53,7 @@ impl App {
             sleep(ASK_NEW_CLUSTER_EVERY).await;
         };
         progress.update(|run| {
+            run.file = site.stack.file.clone();
             (run.target, run.server, run.production) =
                 (way.name.clone(), way.connection.server().into(), way.production);
             (run.steps, run.waiting) = (outline(&site.stack).into_iter().map(StepRun::new).collect(), None);
@@ -164,7 +165,12 @@ impl Watch<'_> {
     ) -> Result<()> {
         let started = Instant::now();
         let wait = async {
-            while let Some(reason) = look().await? {
+            // A control plane that is being scaled drops a request now and then.
+            let tolerate = |problem: Problem| match problem.code {
+                ProblemCode::Unreachable => Ok(Some(problem.message)),
+                _ => Err(problem),
+            };
+            while let Some(reason) = look().await.or_else(tolerate)? {
                 if started.elapsed() > self.timeout {
                     let message = format!("It was not {goal} within {} s. {reason}", self.timeout.as_secs());
                     return Err(Problem::new(ProblemCode::Install, message)

@@ -1,5 +1,6 @@
 //! A run of a stack as its callers see it, from its plan to its end.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use fitout_cluster::ObjectHealth;
@@ -20,6 +21,8 @@ pub struct StackRun {
     pub id: u32,
     /// The id of the watched cluster that it was asked for.
     pub cluster: Option<String>,
+    #[serde(skip)]
+    pub(super) file: PathBuf,
     /// The name of the context or cluster, which `start_stack` may need typed.
     pub target: String,
     pub server: String,

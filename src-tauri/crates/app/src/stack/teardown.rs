@@ -64,7 +64,7 @@ impl Teardown {
         let (inspector, listed) = (&self.reached.cluster.inspector, progress.run.borrow().leftovers.clone());
         let goes = |it: &Leftover| also.contains(&it.id) || it.kind == LeftoverKind::LoadBalancer && it.step.is_some();
         // Found afresh, so that a volume made since the plan is kept too.
-        for leftover in self.leftovers().await?.iter().filter(|it| goes(it) || it.step.is_some() || it.has_owner) {
+        for leftover in self.leftovers().await?.iter().filter(|it| goes(it) || self.may_take_with_it(it)) {
             if let Some(volume) = &leftover.volume {
                 let policy = if goes(leftover) { "Delete" } else { "Retain" };
                 inspector.patch(volume, &json!({"spec": {"persistentVolumeReclaimPolicy": policy}})).await?;
@@ -179,6 +179,12 @@ impl Teardown {
         let leftovers = self.leftovers().await?;
         progress.update(|run| run.leftovers = leftovers);
         Ok(())
+    }
+
+    /// An operator's claims go when their owner does, whatever Helm spares.
+    fn may_take_with_it(&self, volume: &Leftover) -> bool {
+        let is_beside_a_step = self.steps().iter().any(|step| step.namespace == volume.object.namespace);
+        volume.step.is_some() || volume.has_owner && is_beside_a_step
     }
 
     fn removable(&self, step: usize) -> Vec<ObjectRef> {

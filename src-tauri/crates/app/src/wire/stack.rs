@@ -17,7 +17,7 @@ commands! { app;
     stop_stack(run: u32) -> () = app.stop_stack(run);
     set_stack_automatic(cluster: String, enabled: bool) -> () = app.set_stack_automatic(&cluster, enabled)?;
     dismiss_stack_offer(cluster: String) -> () = app.dismiss_stack_offer(&cluster);
-    stack_candidates(context: String) -> Vec<Candidate> = app.stack_candidates(&context).await?;
+    stack_candidates(context: String) -> Vec<Candidate> = app.stack_candidates(&context, None).await?;
     capture_stack(context: String, picks: Vec<Pick>) -> Captured = app.capture_stack(&context, None, &picks).await?;
     export_stack(cluster: String, format: Format, to: Option<PathBuf>) -> Export =
         app.export_stack(&StackTarget { cluster: Some(cluster), ..Default::default() }, format, None, to.as_deref())?;

@@ -63,7 +63,7 @@ pub enum StackCommand {
         /// The cluster's context [default: the current one]
         #[arg(long, value_name = "NAME")]
         context: Option<String>,
-        /// Only this release, as NAME or NAMESPACE/NAME [default: all whose source is known]
+        /// Only this release, as NAME or NAMESPACE/NAME [default: all that the stack lacks]
         #[arg(long, value_name = "NAME")]
         release: Vec<String>,
         /// Where a release's chart comes from: a repository, oci://… or a path

@@ -15,15 +15,15 @@ use crate::process::Run;
 const RELEASES: usize = 12;
 /// Each release's seconds until it is ready, and the one that it needs. The longest chain is 0, 1, 2.
 const UNEVEN: [(u32, Option<usize>); RELEASES] = [
-    (4, None),
-    (16, Some(0)),
-    (10, Some(1)),
-    (16, None),
-    (2, Some(3)),
-    (4, Some(4)),
     (2, None),
-    (2, Some(6)),
-    (16, Some(7)),
+    (11, Some(0)),
+    (7, Some(1)),
+    (11, None),
+    (1, Some(3)),
+    (2, Some(4)),
+    (2, None),
+    (1, Some(6)),
+    (11, Some(7)),
     (8, None),
     (6, Some(9)),
     (1, None),

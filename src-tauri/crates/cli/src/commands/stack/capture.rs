@@ -16,7 +16,7 @@ pub async fn run(
     sources: &[(String, String)],
 ) -> Result<()> {
     let context = app.resolve_context(context)?;
-    let candidates = app.stack_candidates(&context).await?;
+    let candidates = app.stack_candidates(&context, Some(file)).await?;
     let is_named = |it: &Candidate, word: &str| word == it.name || word == format!("{}/{}", it.namespace, it.name);
     let mut words = only.iter().chain(sources.iter().map(|(word, _)| word));
     if let Some(unknown) = words.find(|word| !candidates.iter().any(|it| is_named(it, word))) {
@@ -25,7 +25,9 @@ pub async fn run(
     }
 
     let mut picks = Vec::new();
-    for it in candidates.iter().filter(|it| only.is_empty() || only.iter().any(|word| is_named(it, word))) {
+    for it in
+        candidates.iter().filter(|it| only.is_empty() && !it.in_stack || only.iter().any(|word| is_named(it, word)))
+    {
         let source = sources.iter().find(|(word, _)| is_named(it, word)).map(|(_, source)| source.clone());
         if only.is_empty() && source.is_none() && it.source.is_none() {
             output::progress(&format!(
@@ -37,7 +39,7 @@ pub async fn run(
         }
     }
     if picks.is_empty() {
-        return Err(Problem::new(ProblemCode::NotFound, format!("“{context}” has no release to write.")));
+        return Err(Problem::new(ProblemCode::NotFound, format!("“{context}” has no release to add to the stack.")));
     }
     let captured = app.capture_stack(&context, Some(file), &picks).await?;
     captured.notes.iter().for_each(|note| output::progress(&format!("note: {note}")));

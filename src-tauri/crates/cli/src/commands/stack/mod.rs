@@ -6,11 +6,12 @@ mod report;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use fitout_app::stack::{Format, Intent, LeftoverKind, Phase, SCHEMA, StackRun, StackTarget};
+use fitout_app::stack::{Format, Intent, LeftoverKind, Phase, SCHEMA, StackRun, StackTarget, StepRun};
 use fitout_app::{App, Problem, ProblemCode, Result, StopRequests};
 
 use super::change::{ask, declined};
 use crate::args::stack::{Consent, ExportFormat, StackCommand, StackFile, StackOnCluster};
+use crate::bar::Bar;
 use crate::{output, prompt};
 
 pub async fn run(app: &Arc<App>, command: StackCommand) -> Result<ExitCode> {
@@ -124,9 +125,13 @@ fn ask_to_delete(name: String, production: bool, Consent { yes, confirm }: Conse
 async fn follow(app: &App, id: u32, stop: &mut StopRequests) -> Result<StackRun> {
     let mut updates = app.follow_stack(id).ok_or_else(declined)?;
     let mut narrator = report::Narrator::default();
+    let bar = Bar::new("steps");
     loop {
         {
             let run = updates.borrow_and_update();
+            let is_past =
+                |step: &&StepRun| if run.is_changing() { step.seconds.is_some() } else { step.action.is_some() };
+            bar.set(run.steps.iter().filter(is_past).count(), run.steps.len());
             narrator.tell(&run);
             if run.phase != Phase::Planning && !run.is_changing() {
                 return Ok(run.clone());

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Instant;
 
 use fitout_app::stack::{Action, Leftover, LeftoverKind, Phase, StackRun, StepRun, StepState};
-use fitout_app::{Change, Health, Level};
+use fitout_app::{Change, Health, Level, ProblemCode};
 use serde_json::json;
 
 use crate::args::Format;
@@ -116,6 +116,9 @@ fn to_do(action: Option<Action>) -> &'static str {
 
 fn ending(step: &StepRun) -> &'static str {
     match (step.state, step.action) {
+        (StepState::Failed, _) if step.problem.as_ref().is_some_and(|it| it.code == ProblemCode::Cancelled) => {
+            "stopped"
+        }
         (StepState::Failed, _) => "failed",
         (StepState::Done, Some(Action::Install)) => "installed",
         (StepState::Done, Some(Action::Upgrade)) => "upgraded",
@@ -176,11 +179,16 @@ fn news(step: &StepRun) -> Vec<String> {
     let failing =
         step.health.iter().filter(|object| object.health == Health::Failing && step.state == StepState::Running);
     lines.extend(failing.map(|object| {
-        format!("{} {}: {}", object.kind, object.name, object.trouble.as_ref().map_or(&object.summary, |it| &it.reason))
+        format!(
+            "{} {}: {}",
+            object.kind,
+            object.name,
+            object.trouble.as_ref().map_or_else(|| object.summary.clone(), ToString::to_string)
+        )
     }));
     match (step.state, &step.problem) {
         (StepState::Failed, Some(problem)) => {
-            lines.push(output::describe("failed", problem).replace('\n', "\n         "))
+            lines.push(output::describe(ending(step), problem).replace('\n', "\n         "))
         }
         (StepState::Done, _) if verb.is_some() => {
             lines.push(format!("{} in {:.1} s", ending(step), step.seconds.unwrap_or_default()))
