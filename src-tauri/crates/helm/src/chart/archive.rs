@@ -102,6 +102,8 @@ fn visit(archive: &mut dyn Read, place: &[&str], found: &mut Visitor) -> io::Res
         let path: Vec<_> = place.iter().copied().chain(name.split(['/', '\\'])).collect();
         match path.as_slice() {
             _ if !entry.header().entry_type().is_file() => {}
+            // Helm passes over these, such as the `._` files that macOS adds.
+            [.., "charts", file] if file.starts_with(['.', '_']) => {}
             [.., "charts", file] if file.ends_with(".tgz") && path.len() <= MAX_DEPTH => {
                 visit(&mut entry, &path[..path.len() - 1], found)?
             }

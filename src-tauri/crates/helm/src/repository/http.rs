@@ -90,3 +90,10 @@ pub(super) fn parse_url(text: &str) -> Result<Url, Error> {
         Error::failed(FailureKind::Chart, message, "Check the address.", String::new())
     })
 }
+
+#[test]
+fn a_password_leaves_the_machine_only_encrypted() {
+    let is_allowed = |url| refuse_clear_text(&parse_url(url).unwrap()).is_ok();
+    assert!(["https://charts.invalid", "http://localhost:8080", "http://[::1]"].into_iter().all(is_allowed));
+    assert!(!["http://charts.invalid", "http://localhost.invalid"].into_iter().any(is_allowed));
+}
