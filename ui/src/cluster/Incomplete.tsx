@@ -16,6 +16,7 @@ export function Incomplete({ cluster }: { cluster: FoundCluster }) {
   const [choice, setChoice] = useState<IdentityChoice>({});
   const request = { cluster: cluster.id, choice };
   const asking = useMutation({ mutationFn: () => call("ask_cloud", request) });
+  const isSignedOut = asking.error?.code === "signed-out";
   if (asking.isSuccess) return <Connect cluster={cluster} initialChoice={choice} />;
   return (
     <>
@@ -42,8 +43,8 @@ export function Incomplete({ cluster }: { cluster: FoundCluster }) {
             </div>
           </Card>
           {asking.error && (
-            <ProblemNotice problem={asking.error}>
-              {asking.error.code === "signed-out" && <SignInButton target={request} onDone={asking.mutate} />}
+            <ProblemNotice problem={isSignedOut ? { ...asking.error, hint: null } : asking.error}>
+              {isSignedOut && <SignInButton target={request} onDone={asking.mutate} />}
             </ProblemNotice>
           )}
         </Section>

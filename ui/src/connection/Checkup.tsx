@@ -54,15 +54,21 @@ export function Checkup({ context }: { context: Context }) {
       ) : (
         <Card>
           <ol className={styles.steps} aria-label="Connection check" aria-busy={isFetching}>
-            {steps.map((step) => {
+            {steps.map((step, index) => {
               const check = data?.checks.find((each) => each.check === step);
               return (
-                <Step key={step} name={STEPS[step]} check={check} running={!data}>
-                  {check?.fixes.map((fix, index) => (
+                <Step
+                  key={step}
+                  name={STEPS[step]}
+                  check={check}
+                  running={!data && index === 0}
+                  ended={!!data}
+                >
+                  {check?.fixes.map((fix, rank) => (
                     <FixButton
                       key={JSON.stringify(fix)}
                       {...{ context, fix, asksCloud, askCloud }}
-                      primary={check === failed && index === 0}
+                      primary={check === failed && rank === 0}
                     />
                   ))}
                   {check === failed && again}
@@ -76,11 +82,17 @@ export function Checkup({ context }: { context: Context }) {
   );
 }
 
-type StepProps = { name: string; check?: ConnectionCheck; running: boolean; children: ReactNode };
+type StepProps = {
+  name: string;
+  check?: ConnectionCheck;
+  running: boolean;
+  ended: boolean;
+  children: ReactNode;
+};
 
-function Step({ name, check, running, children }: StepProps) {
+function Step({ name, check, running, ended, children }: StepProps) {
   const state = check ? (check.ok ? "passed" : "failed") : "waiting";
-  const tone = check ? (check.ok ? "good" : "bad") : running ? "busy" : "neutral";
+  const tone = check ? (check.ok ? "good" : "bad") : running ? "busy" : ended ? "neutral" : "waiting";
   return (
     <li className={styles.step} data-state={state}>
       <span className={styles.name}>
@@ -88,7 +100,7 @@ function Step({ name, check, running, children }: StepProps) {
         {name}
       </span>
       {!check ? (
-        <span>{running ? "Checking…" : "Not reached"}</span>
+        <span>{running ? "Checking…" : ended && "Not reached"}</span>
       ) : check.ok ? (
         <span className={styles.message}>{check.message}</span>
       ) : (

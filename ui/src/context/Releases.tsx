@@ -8,6 +8,7 @@ import { Banners, Toolbar } from "../components/Page";
 import { Empty, Failed, Loading } from "../components/Placeholder";
 import { type Sort, sorted } from "../components/sorting";
 import { Table } from "../components/Table";
+import { SignInButton } from "../connection/SignIn";
 import { count, matches } from "../lib/text";
 import { chartColumn, NAME, NAMESPACE, REVISION, STATUS, UPDATED, WORKLOADS } from "../release/columns";
 import styles from "../release/Release.module.css";
@@ -26,6 +27,13 @@ export function Releases({ context }: { context: Context }) {
   const retry = () => retryCluster(context.name);
   if (!data) {
     if (!error) return <Loading>Reading releases…</Loading>;
+    if (error.code === "signed-out") {
+      return (
+        <Failed problem={{ ...error, hint: null }} retry={retry}>
+          <SignInButton variant="primary" target={{ context: context.name }} onDone={retry} />
+        </Failed>
+      );
+    }
     return (
       <Failed problem={error} retry={retry}>
         <Button

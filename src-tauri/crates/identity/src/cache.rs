@@ -4,7 +4,7 @@
 //! Where the folder cannot be written, nothing is cached and everything still works.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use fitout_platform::files::{self, Replacement};
 use fitout_platform::folders;
@@ -23,6 +23,12 @@ struct Entry {
     owner: String,
     until: i64,
     secret: String,
+}
+
+impl Entry {
+    fn read(file: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(file).ok()?).ok()
+    }
 }
 
 pub struct Cache(pub(crate) Option<PathBuf>);
@@ -54,16 +60,27 @@ impl Cache {
     }
 
     pub fn read(&self, purpose: &str, owner: &str) -> Option<Token> {
-        let entry: Entry = serde_json::from_slice(&fs::read(self.file(purpose)?).ok()?).ok()?;
+        let entry = Entry::read(&self.file(purpose)?)?;
         let until = Timestamp::from_millisecond(entry.until).ok()?;
         (entry.version == VERSION && entry.owner == owner && Timestamp::now() < until)
             .then(|| Token { secret: entry.secret.into(), until })
     }
 
     pub fn write(&self, purpose: &str, owner: String, token: &Token) {
+        self.sweep();
         let (until, secret) = (token.until.as_millisecond(), token.secret.expose_secret().into());
         let json = serde_json::to_string(&Entry { version: VERSION, owner, until, secret }).unwrap_or_default();
         self.file(purpose).map(|file| Replacement::prepare_private(&file, &json).and_then(Replacement::commit));
+    }
+
+    /// Removes what has run out, also for the identities that are no longer used.
+    fn sweep(&self) {
+        let listed = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let files = self.0.iter().filter_map(|own| own.parent()).flat_map(listed).flat_map(|folder| listed(&folder));
+        let now = Timestamp::now().as_millisecond();
+        files
+            .filter(|file| Entry::read(file).is_some_and(|entry| entry.until < now))
+            .for_each(|file| _ = fs::remove_file(file));
     }
 
     /// Waits until no other process or task is renewing for this identity.

@@ -115,7 +115,7 @@ impl Identity {
             return error;
         }
         let line: Vec<_> = self.words().iter().map(|word| shell_word(word)).collect();
-        error.hint(format!("Sign in from the Connection tab in Fitout, or run `fitout login {}`.", line.join(" ")))
+        error.hint(format!("Run `fitout login {}`, or sign in from the window.", line.join(" ")))
     }
 }
 

@@ -22,7 +22,7 @@ mod unix {
 
     use crate::{folders, process, shell};
 
-    /// Also set for the shell, whose start-up files can test it to skip slow work.
+    /// Set once that is done. A user may set it, to keep the shell from being run.
     const ADOPTED: &str = "FITOUT_LOGIN_SHELL";
     const PATIENCE: Duration = Duration::from_secs(5);
     /// Start-up files print what they like, so the list is set off by a mark. Every shell reads this line alike.
@@ -46,7 +46,10 @@ mod unix {
     fn exported() -> io::Result<Vec<u8>> {
         let (mut ours, theirs) = UnixStream::pair()?;
         let mut command = process::command(shell::users_shell()).into_std();
-        command.args(["-i", "-l", "-c", SCRIPT]).env(ADOPTED, "1").current_dir(folders::home());
+        // Most people export in the file that only an interactive shell reads. In the background of a console, such a
+        // shell would stop and wait to be in front.
+        command.args(std::fs::File::open("/dev/tty").is_err().then_some("-i"));
+        command.args(["-l", "-c", SCRIPT]).env(ADOPTED, "1").current_dir(folders::home());
         let mut shell = command.stdout(OwnedFd::from(theirs)).stderr(Stdio::null()).spawn()?;
         drop(command);
         let (deadline, mut printed, mut buffer) = (Instant::now() + PATIENCE, Vec::new(), [0; 8192]);

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fitout_cloud::Advice;
-use fitout_cluster::{Session, trace};
+use fitout_cluster::{Prompts, Session, trace};
 use serde::Serialize;
 use tokio::time::timeout;
 use ts_rs::TS;
@@ -99,7 +99,7 @@ impl App {
     /// Steps that do not depend on each other run at once. The cloud's API is asked only if `asks_cloud`.
     pub async fn check_connection(self: &Arc<Self>, context: &str, asks_cloud: bool) -> Result<Checkup> {
         let connection = self.kubeconfig.read()?.context(context)?.connection()?;
-        let opening = timeout(SIGN_IN_PATIENCE, Session::open(context, connection.clone(), self.prompts));
+        let opening = timeout(SIGN_IN_PATIENCE, Session::open(context, connection.clone(), Prompts::Never));
         let (case, session, trace) =
             tokio::join!(Case::gather(self, context, &connection, asks_cloud), opening, trace(&connection));
         let (session, mut record) = (session.ok(), Record::default());

@@ -1,7 +1,7 @@
 //! The next step for each error in talking to a cluster.
 
 use super::Problem;
-use super::ProblemCode::{Forbidden, Kubeconfig, NotFound, Unauthorized, Unreachable};
+use super::ProblemCode::{Forbidden, Kubeconfig, NotFound, SignedOut, Unauthorized, Unreachable};
 
 impl From<fitout_cluster::Error> for Problem {
     fn from(error: fitout_cluster::Error) -> Self {
@@ -22,7 +22,11 @@ impl From<fitout_cluster::Error> for Problem {
                 (Unreachable, "Check that the proxy or tunnel is running, and that it may reach the cluster.")
             }
             Cause::SignIn(cause) => (
-                if cause.kind == fitout_identity::Kind::Unreachable { Unreachable } else { Unauthorized },
+                match cause.kind {
+                    _ if cause.is_cured_by_login() => SignedOut,
+                    fitout_identity::Kind::Unreachable => Unreachable,
+                    _ => Unauthorized,
+                },
                 cause.hint.as_deref().unwrap_or("The connection check, or `fitout doctor`, says more."),
             ),
             Cause::Server(_) => (Unreachable, "Try again in a moment."),

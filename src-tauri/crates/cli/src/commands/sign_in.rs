@@ -1,6 +1,6 @@
 //! `login`, `logout` and `identities`.
 
-use fitout_app::{App, Attendant, Candidate, Choice, Identity, Invitation, Result};
+use fitout_app::{App, Attendant, Candidate, Choice, Identity, Invitation, Problem, ProblemCode, Result};
 
 use crate::args::Format;
 use crate::args::clusters::WhichCluster;
@@ -16,6 +16,9 @@ pub fn attendant(has_terminal: bool) -> Attendant<'static> {
 
 fn identity(app: &App, whom: &Whom) -> Result<Identity> {
     match &whom.identity {
+        Some(_) if whom.target.context.is_some() => {
+            Err(Problem::new(ProblemCode::Invalid, "Name a context or an identity, and not both."))
+        }
         Some(identity) => Ok(identity.clone()),
         None => app.identity_of(&app.resolve_context(whom.target.context.as_deref())?),
     }

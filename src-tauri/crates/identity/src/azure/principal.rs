@@ -1,21 +1,10 @@
 //! A service principal, as Terraform (`ARM_*`) or Azure's own tools (`AZURE_*`) are given one.
+//!
+//! `azure_identity` 1.0 cannot read a refusal whose text has a line break, and so loses the reason.
 
-use std::sync::Arc;
-
-use azure_core::cloud::CustomConfiguration;
-use azure_core::credentials::TokenCredential;
-use azure_core::error::ErrorKind;
-use azure_core::http::{ClientMethodOptions, ClientOptions, ExponentialRetryOptions, RetryOptions};
-use azure_identity::{
-    ClientAssertion, ClientAssertionCredential, ClientAssertionCredentialOptions, ClientSecretCredential,
-    ClientSecretCredentialOptions,
-};
-use jiff::Timestamp;
-use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
 
-use crate::error::clause;
-use crate::{Error, Kind, Result, Token, http, read_required, variable};
+use crate::{Error, Kind, Result, Token, http, program, read_required, variable};
 
 type Prove = fn(String) -> Proof;
 
@@ -76,53 +65,21 @@ impl Principal {
     }
 
     pub(super) async fn token(&self, resource: &str) -> Result<Token> {
-        let credential = self.credential().map_err(|error| Error::new(Kind::Settings, clause(&error.to_string())))?;
         let scope = super::scope(resource);
-        let issued = tokio::time::timeout(http::TIMEOUT, credential.get_token(&[&scope], None)).await;
-        let issued =
-            issued.map_err(|late| Error::unreachable("Entra", &late))?.map_err(|error| self.failure(&error))?;
-        let expiry = Timestamp::from_second(issued.expires_on.unix_timestamp()).unwrap_or_default();
-        Ok(Token::expiring(issued.token.secret(), expiry))
-    }
-
-    fn credential(&self) -> azure_core::Result<Arc<dyn TokenCredential>> {
-        let mut cloud = CustomConfiguration::default();
-        cloud.authority_host.clone_from(&self.authority);
-        let client_options = ClientOptions {
-            cloud: Some(Arc::new(cloud.into())),
-            retry: RetryOptions::exponential(ExponentialRetryOptions { max_retries: 3, ..Default::default() }),
-            ..Default::default()
-        };
-        let (tenant, client) = (self.tenant.clone(), self.client.clone());
-        Ok(match &self.proof {
-            Proof::Secret(secret) => {
-                let options = ClientSecretCredentialOptions { client_options };
-                ClientSecretCredential::new(&tenant, client, secret.clone().into(), Some(options))?
-            }
-            Proof::Assertion(token) => {
-                let options = ClientAssertionCredentialOptions { client_options };
-                ClientAssertionCredential::new(tenant, client, Assertion(token.as_str().into()), Some(options))?
-            }
-        })
-    }
-
-    fn failure(&self, error: &azure_core::Error) -> Error {
-        let chain = std::iter::successors(Some(error as &(dyn std::error::Error + 'static)), |&error| error.source());
-        let answered = |error: &&azure_core::Error| matches!(error.kind(), ErrorKind::HttpResponse { .. });
-        let Some(answer) = chain.filter_map(|error| error.downcast_ref()).filter(answered).last() else {
-            return Error::unreachable("Entra", error);
-        };
-        let reason = format!("Entra refused the service principal {}: {}", self.client, clause(&answer.to_string()));
-        Error::new(Kind::Refused, reason)
-    }
-}
-
-#[derive(Debug)]
-struct Assertion(SecretString);
-
-#[async_trait::async_trait]
-impl ClientAssertion for Assertion {
-    async fn secret(&self, _: Option<ClientMethodOptions<'_>>) -> azure_core::Result<String> {
-        Ok(self.0.expose_secret().into())
+        let mut grant = vec![("grant_type", "client_credentials"), ("client_id", &self.client), ("scope", &scope)];
+        match &self.proof {
+            Proof::Secret(secret) => grant.push(("client_secret", secret)),
+            Proof::Assertion(token) => grant.extend([
+                ("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"),
+                ("client_assertion", token),
+            ]),
+        }
+        let url = format!("{}/{}/oauth2/v2.0/token", self.authority, program::plain("tenant id", &self.tenant)?);
+        let answer = http::form(&url, &grant).await?;
+        if !answer.code().is_empty() {
+            let reason = format!("Entra refused the service principal {}: {}", self.client, answer.reason());
+            return Err(Error::new(Kind::Refused, reason));
+        }
+        Ok(answer.tokens()?.0)
     }
 }

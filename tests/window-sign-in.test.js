@@ -1,0 +1,147 @@
+// Choosing an identity, signing in and mending a connection, in the real window.
+
+import assert from "node:assert/strict";
+import { chmod } from "node:fs/promises";
+import { join } from "node:path";
+import { keysOf, MFA_CODE, roleArn } from "./support/clouds/aws.js";
+import { pinned, startClouds, startCluster, startKeychain, whoami } from "./support/clouds/index.js";
+import { freePort, proxiesTo } from "./support/clouds/network.js";
+import { browse, labCa } from "./support/clouds/service.js";
+import { aks, EKS_ARN, eks, writeState } from "./support/clouds/states.js";
+import { eventually, journey, ok } from "./support/index.js";
+import { kubeconfigOf, read } from "./support/kubeconfigs.js";
+
+const DOCK = { text: "dock", within: { css: "nav" } };
+const CHECKS = { label: "Connection check" };
+const inDialog = (text) => ({ text, within: { css: "[role=dialog]" } });
+
+journey(
+  "an EKS cluster is completed from its cloud, and its connection mended step by step",
+  async (world) => {
+    const { aws, server } = await startCluster(world);
+    await world.write(".aws/credentials", `[default]\n${keysOf("AKIDINTERN")}`);
+    await world.write(
+      ".aws/config",
+      `[profile guarded]\nrole_arn = ${roleArn("guarded")}\nsource_profile = default\nmfa_serial = phone`,
+    );
+    const closed = `https://127.0.0.1:${await freePort()}`;
+    aws.cluster = {
+      arn: EKS_ARN,
+      status: "ACTIVE",
+      endpoint: closed,
+      certificateAuthority: { data: labCa() },
+    };
+    aws.cluster.accessConfig = { authenticationMode: "API" };
+    const window = await world.launch({
+      args: [await writeState(world, eks(closed, { certificate_authority: [] }))],
+    });
+
+    await window.click(DOCK);
+    await window.find("It is in the cluster's account.");
+    await window.click("Ask the cloud");
+    await window.find("Sign in…");
+    await window.click("Sign in…");
+    await window.type({ label: "MFA code" }, "000000\n");
+    await window.find(/The MFA code is wrong/);
+    await window.type({ label: "MFA code" }, `${MFA_CODE}\n`);
+    await window.find("With the AWS profile guarded.");
+    await window.type({ label: "Assume a role" }, "x");
+    await window.find(/A role is an ARN/);
+    await window.type({ label: "Assume a role" }, "");
+    await window.find("With the AWS profile guarded.");
+    await window.click("Make it the current context");
+    await window.click("Connect");
+
+    await window.click("Check the connection");
+    await window.find(/refuses connections on port/);
+    await window.click("Set a proxy…");
+    await window.type({ label: "Proxy address" }, `${(await proxiesTo(world, server)).socks}\n`);
+    await window.find(/role\/guarded has no access entry/);
+    await window.find({ label: "Copy the Terraform" });
+    aws.admitted.add("guarded");
+    await window.click("Check again");
+    await window.find("1 of 1 Ready.");
+    await window.click("Ask the cloud");
+    await window.find(/The cluster is running/);
+    await window.find("Reachable");
+    assert.match(await whoami(world), /guarded/);
+  },
+);
+
+journey(
+  "the window signs in to Entra only when asked, and renews its token while it watches",
+  async (world) => {
+    const { azure, server } = await startCluster(world);
+    await startKeychain(world, await world.desktop());
+    const window = await world.launch({
+      args: [await writeState(world, aks(server))],
+      env: { GTK_THEME: "Adwaita:dark" },
+    });
+    await window.click(DOCK);
+    await window.click({ label: "Identity", css: "select" });
+    await window.press("ArrowDown", "Enter");
+    await window.find("With your Entra sign-in by device code.");
+    await window.click("Make it the current context");
+    await window.click("Connect");
+    await window.find(/not signed in to Entra/);
+    await window.click("Connection");
+    await window.find({ text: "Sign in…", within: CHECKS });
+    assert.match(await pinned(world), /device-code/);
+    assert.equal(
+      azure.count(({ path }) => path.includes("oauth2")),
+      0,
+    );
+
+    await window.click({ text: "Sign in…", within: CHECKS });
+    await window.find("ABCD1234");
+    await window.click(inDialog("Cancel"));
+    await window.gone("ABCD1234");
+    azure.lifetime = 6;
+    await window.click({ text: "Sign in…", within: CHECKS });
+    await window.find("ABCD1234");
+    await browse(await eventually(async () => (await read(join(world.home, "opened"))).trim()));
+    await window.find(/You are ops@lab.invalid/);
+
+    await window.click("Releases");
+    await window.find("No releases yet");
+    const shown = Date.now();
+    await eventually(() => Date.now() > shown + azure.lifetime * 1000);
+    const renewals = () => azure.count(({ fields }) => fields.refresh_token);
+    const before = renewals();
+    await ok(world.lab.helm("install", "hello", world.chart));
+    await window.find("hello");
+    assert.ok(renewals() > before);
+
+    await window.click("Connection");
+    await window.click("Sign out");
+    await window.find(/not signed in to Entra/);
+  },
+);
+
+journey(
+  "an app from a launcher sees the login shell's kubeconfig, and runs none of its plugins",
+  async (world) => {
+    await startClouds(world);
+    delete world.env.FITOUT_LOGIN_SHELL;
+    const exec = {
+      apiVersion: "client.authentication.k8s.io/v1beta1",
+      command: "xdg-open",
+      args: ["sign-in"],
+    };
+    const names = Array.from({ length: 50 }, (_, number) => `team-${number}`);
+    await world.write(
+      "work.yaml",
+      kubeconfigOf(...names).replaceAll(/token: .*/g, `exec: ${JSON.stringify(exec)}`),
+    );
+    await world.write(".bash_profile", 'echo Welcome\nexport KUBECONFIG="$HOME/work.yaml"\n');
+    const window = await world.launch({ env: { SHELL: "/bin/bash" } });
+    await window.find("team-1");
+    await assert.rejects(read(join(world.home, "opened")), { code: "ENOENT" });
+    await window.kill();
+
+    // A shell that never finishes holds the app up for a few seconds only.
+    const stuck = await world.write("stuck", "#!/bin/sh\nsleep 600\n");
+    await chmod(stuck, 0o755);
+    await (await world.launch({ env: { SHELL: stuck } })).find(/Drop a Terraform folder/);
+  },
+);
