@@ -22,6 +22,7 @@ pub fn race(folder: &Path, title: &str, line: &'static str) -> Result<Race> {
     let aws = env::home_dir().context("no home")?.join(".aws");
     fs::create_dir_all(&aws)?;
     fs::write(aws.join("credentials"), "[default]\naws_access_key_id = AKIDEXAMPLE\naws_secret_access_key = secret\n")?;
+    fs::write(aws.join("config"), "[default]\nregion = us-west-2\n")?;
     for program in ["az", "gcloud"].map(|name| folder.join(name)) {
         fs::write(&program, CLI)?;
         fs::set_permissions(program, fs::Permissions::from_mode(0o755))?;
@@ -33,7 +34,7 @@ pub fn race(folder: &Path, title: &str, line: &'static str) -> Result<Race> {
     Ok(Race {
         title: title.into(),
         ours,
-        peer: vec![peer.leak(), "token", "--cluster-id", "demo", "--region", "us-west-2"],
+        peer: vec![peer.leak(), "token", "--cluster-id", "demo"],
         reset: None,
         is_cold: false,
         answer: "ExecCredential",
