@@ -245,3 +245,17 @@ journey("the helm commands of provisioners become a stack", async (world) => {
   assert.match((await world.fitout("terraform", "stack", "infra")).stderr, /the stack already has web/);
   assert.equal(await readFile(file, "utf8"), before);
 });
+
+journey("helm commands for two clusters do not end up in one stack", async (world) => {
+  await world.write(
+    "infra/charts.tf",
+    `resource "terraform_data" "charts" {
+  provisioner "local-exec" { command = "helm install web ./charts/hello --kube-context eu" }
+  provisioner "local-exec" { command = "helm install api ./charts/hello --kube-context us" }
+  provisioner "local-exec" { command = "helm install dns ./charts/hello --kube-context=eu" }
+}`,
+  );
+  const { stdout, stderr } = await world.fitout("terraform", "stack", "infra");
+  assert.match(stdout, /Wrote default\/web, default\/dns to/, stderr);
+  assert.match(stderr, /charts.tf:3 is left out: it names another cluster/);
+});

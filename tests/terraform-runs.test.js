@@ -4,6 +4,7 @@ import { readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { aws, tool } from "./support/backends.js";
 import { eventually, journey, json, ok } from "./support/index.js";
+import { Module } from "./support/module.js";
 import { heldModule, inState, runFiles, runOutput, slowBackend, writeModule } from "./support/terraform.js";
 
 const CHAIN = `
@@ -61,6 +62,21 @@ journey("OpenTofu runs where it is the only one, with the workspace and files as
   assert.match(mistyped.stderr, /There is no workspace “ue” here/);
   await world.write("eu.tfvars", 'ips = ["10.0.0.2"]');
   assert.match(await ok(run("plan")), /^! terraform_data.a loses from input.ips: 10.0.0.1\n/);
+});
+
+journey("a mistyped workspace is not created in a remote backend", async (world) => {
+  const service = await aws(world);
+  Object.assign(world.env, {
+    AWS_ACCESS_KEY_ID: "AKIA",
+    AWS_SECRET_ACCESS_KEY: "key",
+    AWS_REGION: "us-east-1",
+  });
+  const settings = 'backend "s3" {\nbucket = "team"\nkey = "dock"\nuse_path_style = true\n}';
+  const { folder } = await Module.create(world, "dock", { settings });
+
+  const { code, stderr } = await world.fitout("terraform", "apply", folder, "--yes", "--workspace=prdo");
+  assert.deepEqual([code, /There is no workspace “prdo” here/.test(stderr)], [1, true], stderr);
+  assert.doesNotMatch(await (await fetch(`${service.url}/team`)).text(), /prdo/);
 });
 
 journey(

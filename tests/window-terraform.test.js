@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { eventually, journey, ok } from "./support/index.js";
+import { Module } from "./support/module.js";
 import { openHarbour } from "./support/scenes.js";
 import { eksInStages, heldModule, inState, runFiles, runOutput } from "./support/terraform.js";
 
@@ -38,7 +39,6 @@ journey("a configuration whose plan fails on an unknown count is applied in stag
   assert.ok(!existsSync(join(folder, ".terraform")), "Terraform ran unasked");
 
   await window.click("Plan");
-  await window.type({ label: "name" }, "shop\n", SLOW);
   await window.find(/count or for_each at nodes\/main.tf:4/, SLOW);
   await window.find("aws_eks_cluster.this");
   assert.match(await runOutput(world), /Invalid count argument/);
@@ -57,16 +57,32 @@ journey("a configuration whose plan fails on an unknown count is applied in stag
   await window.find("No findings");
   await window.find("6.46.0");
   await window.find(/^https:.*eks\.amazonaws\.com/);
+});
 
-  await world.write("eks/terraform.tfvars", 'name = "other"');
-  await world.write("eks/nodes/main.tf", 'variable "user_data" {}');
+journey("a cluster known only from an output is replaced only once it is named", async (world) => {
+  const module = await Module.create(world, "dock");
+  await module.apply("-var=generation=old");
+  await world.write("dock/more.tf", 'variable "team" {}');
+  const window = await openTab(world, module.folder, "dock-default");
   await window.click("Plan");
-  await window.find("The cluster shop is replaced, since name cannot be changed in place", SLOW);
+  await window.type({ label: "team" }, "shop\n", SLOW);
+  await window.find(/The cluster dock-default is replaced, since triggers_replace cannot be changed/, SLOW);
   await window.find({ text: "Apply", css: ":disabled" });
-  await window.type({ label: "Type shop to confirm" }, "shop");
+  await window.type({ label: "Type dock-default to confirm" }, "dock-default");
   await window.find({ text: "Apply", css: ":enabled" });
   await window.click("Discard");
   await window.find("No findings");
+  assert.deepEqual(await runFiles(world), []);
+});
+
+journey("a plan that a killed app left is removed, and cannot be applied", async (world) => {
+  const first = await openTab(world, world.workspace, /infra/);
+  await first.click("Plan");
+  await first.find("1 to create", SLOW);
+  await first.kill();
+
+  const window = await openTab(world, world.workspace, /infra/);
+  await window.find("Nothing was changed");
   assert.deepEqual(await runFiles(world), []);
 });
 

@@ -52,10 +52,8 @@ export async function eksInStages(world) {
     "eks",
     `provider "aws" { region = "eu-west-1" }
 
-variable "name" { description = "The cluster's name" }
-
 resource "aws_eks_cluster" "this" {
-  name     = var.name
+  name     = "shop"
   role_arn = "arn:aws:iam::123456789012:role/cluster"
   vpc_config { subnet_ids = ["subnet-1", "subnet-2"] }
 }

@@ -114,7 +114,7 @@ function Footer({ run, planAgain }: Pick<Props, "run" | "planAgain">) {
       <span className={styles.note}>
         {run.cancelling
           ? "Waiting for it to save its state and release its lock."
-          : "It goes on if you leave this page or quit Fitout."}
+          : `It goes on if you leave this page${run.phase.is === "applying" ? " or quit Fitout" : ""}.`}
       </span>
       <Button variant="danger" busy={run.cancelling} onClick={() => cancelRun(run)}>
         Cancel {run.phase.is === "applying" ? "apply" : "plan"}

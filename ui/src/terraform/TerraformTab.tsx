@@ -70,10 +70,12 @@ function TerraformTab({ folder, workspace, children }: Props) {
   const [chosen, setChosen] = useState<string>();
   const run = useCall("runs", {}).data?.find((each) => each.folder === folder);
   const ticked = variableFiles.useValue();
+  // One workspace's values must not follow the user into another.
+  const place = JSON.stringify([folder, workspace ?? chosen]);
   const module: ModuleChoice = {
     folder,
     workspace: run?.workspace ?? workspace ?? chosen ?? null,
-    variableFiles: run?.variableFiles ?? ticked[folder] ?? [],
+    variableFiles: run?.variableFiles ?? ticked[place] ?? [],
   };
   const query = useCall("terraform", { module }, { ...FRESH, placeholderData: keepPreviousData });
   useEffect(() => {
@@ -82,7 +84,7 @@ function TerraformTab({ folder, workspace, children }: Props) {
   }, [folder]);
 
   const view = query.data;
-  const tick = (files: string[]) => variableFiles.set({ ...ticked, [folder]: files });
+  const tick = (files: string[]) => variableFiles.set({ ...ticked, [place]: files });
   if (run) {
     return (
       <RunPanel run={run} state={view?.state} planAgain={() => startRun(module)}>
@@ -105,9 +107,7 @@ function TerraformTab({ folder, workspace, children }: Props) {
         {!workspace && view.workspaces.length > 1 && (
           <Choice label="Workspace" options={view.workspaces} value={view.workspace} onChange={setChosen} />
         )}
-        <span className={styles.aside}>
-          Runs your own {view.program}. Nothing is applied until you review it.
-        </span>
+        <span className={styles.aside}>Runs your own {view.program}</span>
         <Button
           variant="primary"
           icon={Play}

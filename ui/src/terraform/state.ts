@@ -7,7 +7,7 @@ import type { ModuleChoice, TerraformRun } from "../wire";
 /** The folder whose tab is on screen, so that the status bar does not repeat its run. */
 export const folderInView = createStore<string | null>(null);
 
-/** The variable files ticked for each folder, kept while the window is open. */
+/** The variable files ticked for each folder and workspace, kept while the window is open. */
 export const variableFiles = createStore<Record<string, string[]>>({});
 
 export function startRun(module: ModuleChoice) {

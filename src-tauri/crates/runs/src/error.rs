@@ -12,6 +12,8 @@ pub enum Error {
     Busy(PathBuf),
     #[error("{0} is not on PATH.")]
     NoProgram(String),
+    #[error("There is no workspace “{name}” here.")]
+    NoWorkspace { name: String, program: String },
     #[error("That is no longer what the run is waiting for.")]
     Outdated,
     #[error("Cannot {doing}: {cause}.")]

@@ -24,6 +24,9 @@ impl From<Error> for Problem {
             Error::Busy(_) => Self { code: Conflict, ..problem }.hint("Wait for that run to end, or cancel it."),
             Error::Outdated => Self { code: Conflict, ..problem },
             Error::NoProgram(_) => Self { code: NotFound, ..problem }.hint("Install it, or put it on PATH."),
+            Error::NoWorkspace { program, .. } => {
+                Self { code: NotFound, ..problem }.hint(format!("Create it with `{program} workspace new`."))
+            }
             Error::Io { .. } => problem.hint("Check the permissions and free space of Fitout's folder."),
             Error::Reported(errors) => {
                 let known = HINTS.iter().find(|(words, _)| errors.iter().any(|error| error.summary.contains(words)));

@@ -23,14 +23,15 @@ const NEEDLESS_SWITCHES: [&str; 12] = [
     "--wait-for-jobs",
     "-i",
 ];
-const NEEDLESS_OPTIONS: [&str; 6] =
-    ["--description", "--history-max", "--kube-context", "--kubeconfig", "--tiller-namespace", "--timeout"];
+const NEEDLESS_OPTIONS: [&str; 4] = ["--description", "--history-max", "--tiller-namespace", "--timeout"];
 const LONGEST_LIST: usize = 1000;
 
 pub struct Release {
     pub entry: Entry,
     /// The environment variables that now stand for secrets which the command spelled out.
     pub secret_variables: Vec<String>,
+    /// What its `--kubeconfig` and `--kube-context` say.
+    pub cluster: [Option<String>; 2],
 }
 
 pub fn installs(command: &HelmCommand) -> bool {
@@ -62,8 +63,11 @@ pub fn release(command: &HelmCommand, repositories: &HashMap<String, String>) ->
     }
     let (mut name, mut namespace, mut version, mut repo) = (None, None, None, None);
     let (mut values_files, mut settings) = (Vec::new(), Vec::new());
+    let mut cluster = [None, None];
     for (option, value) in options {
         match option {
+            "--kubeconfig" => cluster[0] = Some(value.into()),
+            "--kube-context" => cluster[1] = Some(value.into()),
             "--name" => name = Some(value),
             "-n" | "--namespace" => namespace = Some(known(value, "its namespace")?),
             "--version" => version = Some(known(value, "its version")?),
@@ -100,7 +104,7 @@ pub fn release(command: &HelmCommand, repositories: &HashMap<String, String>) ->
     };
     let namespace = namespace.unwrap_or("default".into());
     let entry = Entry { name, namespace, chart, values: json!({}), values_files, needs: Vec::new() };
-    let mut release = Release { entry, secret_variables: Vec::new() };
+    let mut release = Release { entry, secret_variables: Vec::new(), cluster };
     for (list, is_typed) in settings {
         split(list, ',').iter().try_for_each(|setting| release.set(setting, is_typed))?;
     }

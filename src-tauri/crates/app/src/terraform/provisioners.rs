@@ -31,8 +31,13 @@ impl App {
         let id = |entry: &Entry| format!("{}/{}", entry.namespace, entry.name);
 
         let (mut entries, mut notes) = (BTreeMap::<usize, Entry>::new(), Vec::new());
+        let mut cluster = [None, None];
         for (at, command) in commands.iter().enumerate().filter(|(_, command)| installs(command)) {
             let release = helm_command::release(command, &repositories).and_then(|release| {
+                let mut named = cluster.iter_mut().zip(&release.cluster);
+                if named.any(|(first, own)| own.as_ref().is_some_and(|own| first.get_or_insert(own.clone()) != own)) {
+                    return Err("it names another cluster than an earlier one, and a stack has only one".into());
+                }
                 let Entry { namespace, name, .. } = &release.entry;
                 let is_there = present.as_ref().is_some_and(|stack| stack.release(namespace, name).is_some())
                     || entries.values().any(|other| id(other) == id(&release.entry));

@@ -9,7 +9,6 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::ModuleChoice;
-use super::module::Chosen;
 use crate::{App, Event, Problem, ProblemCode, Result, lock};
 
 /// What the window is sent of a run's output.
@@ -29,7 +28,7 @@ impl App {
     /// Plans, and returns the folder by which the run is known. Nothing is applied until a review is answered.
     pub fn start_run(self: &Arc<Self>, choice: &ModuleChoice) -> Result<PathBuf> {
         let chosen = self.choose(choice)?;
-        refuse_unless_runnable(&chosen)?;
+        refuse_terragrunt(&chosen.folder)?;
         let folder = chosen.folder;
         let request = Request {
             folder: folder.clone(),
@@ -134,16 +133,11 @@ impl RunView {
     }
 }
 
-/// In both cases Terraform would find no state, and plan to build everything a second time.
-fn refuse_unless_runnable(Chosen { folder, workspace, state, inputs, .. }: &Chosen) -> Result<()> {
+/// Terraform would find no state, and plan to build everything a second time.
+fn refuse_terragrunt(folder: &Path) -> Result<()> {
     if folder.join("terragrunt.hcl").exists() {
         let message = "Terragrunt gives this folder its backend and variables, so Fitout does not run it.";
         return Err(Problem::new(ProblemCode::Invalid, message).hint("Run Terragrunt in a terminal."));
-    }
-    let is_local = || fitout_hcl::backend(folder).is_none_or(|kind| kind == "local");
-    if state.is_none() && *workspace != fitout_hcl::selected_workspace(folder) && is_local() {
-        let problem = Problem::new(ProblemCode::NotFound, format!("There is no workspace “{workspace}” here."));
-        return Err(problem.hint(format!("Create it with `{} workspace new`.", inputs.program)));
     }
     Ok(())
 }

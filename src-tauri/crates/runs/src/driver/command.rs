@@ -16,7 +16,7 @@ use super::Driver;
 use crate::output::{Outcome, Tail};
 use crate::progress::time_of;
 use crate::record::{self, Step};
-use crate::{Answer, Error, Line};
+use crate::{Answer, Error, Line, Request};
 
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 const MOST_LINES: usize = 200_000;
@@ -30,6 +30,7 @@ impl Driver {
         command.args(self.arguments(step));
         record::remove(&self.desk.output()).map_err(&keeping)?;
         if step == Step::Plan {
+            self.refuse_missing_workspace()?;
             self.desk.prepare_plan().map_err(&keeping)?;
         }
         (self.record.step, self.record.process) = (step, None);
@@ -85,6 +86,22 @@ impl Driver {
             return Err(Error::UnreadablePlan(self.masked(&String::from_utf8_lossy(&shown.stderr))));
         }
         Ok(String::from_utf8_lossy(&shown.stdout).into())
+    }
+
+    /// Most backends would create it, and Terraform would plan to build everything a second time. Where the list cannot
+    /// be had, the plan fails too, and says why.
+    fn refuse_missing_workspace(&self) -> Result<(), Error> {
+        let Request { folder, program, workspace, .. } = &self.record.request;
+        if workspace == DEFAULT_WORKSPACE || *workspace == fitout_hcl::selected_workspace(folder) {
+            return Ok(());
+        }
+        let listed =
+            self.command(Step::Init)?.args(["workspace", "list"]).output().map_err(Error::doing("start it"))?;
+        let names = String::from_utf8_lossy(&listed.stdout);
+        if listed.status.success() && !names.lines().any(|name| name.trim_matches(['*', ' ']) == workspace) {
+            return Err(Error::NoWorkspace { name: workspace.clone(), program: program.clone() });
+        }
+        Ok(())
     }
 
     fn command(&self, step: Step) -> Result<Command, Error> {

@@ -65,6 +65,8 @@ impl Driver {
         if !is_picked_up {
             self.launch(Step::Plan)?;
         }
+        // A plan holds no credentials. Applied from another environment, it could reach another account.
+        self.is_cancelled |= is_picked_up && self.record.step != Step::Apply;
         loop {
             let outcome = self.follow();
             let next = match self.record.step {

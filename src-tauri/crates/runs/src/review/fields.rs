@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fitout_values::{MASK, is_secret_key, looks_secret};
+use fitout_values::{MASK, is_secret_key, looks_secret, overrides};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use ts_rs::TS;
@@ -112,13 +112,12 @@ fn prepare(value: &Value, key: &str, marks: &Value, unknown: &Value, secrets: &B
         _ if *unknown == true => json!({ UNKNOWN: true }),
         Value::Null => Value::Null,
         _ if *marks == true => json!({ HIDDEN: value }),
-        Value::String(text) => match serde_json::from_str::<Value>(text) {
-            // Policies and older azapi bodies are JSON in a string.
-            Ok(inner @ Value::Object(_)) if !is_secret_key(key) && !secrets.contains(text.as_str()) => {
+        Value::String(text) => match document_in(text, key) {
+            Some(inner) if !is_secret_key(key) && !secrets.contains(text.as_str()) => {
                 prepare(&inner, key, &Value::Null, &Value::Null, secrets)
             }
             _ if text.is_empty() => value.clone(),
-            _ if is_secret_key(key) || looks_secret(text) || secrets.iter().any(|secret| text.contains(secret)) => {
+            _ if is_secret_key(key) || holds_secret(text) || secrets.iter().any(|secret| text.contains(secret)) => {
                 json!({ HIDDEN: value })
             }
             _ => value.clone(),
@@ -132,12 +131,34 @@ fn prepare(value: &Value, key: &str, marks: &Value, unknown: &Value, secrets: &B
             let keys = all.keys().chain(unknown.as_object().into_iter().flat_map(Map::keys));
             let entry = |key: &String| {
                 let meaning = named.filter(|_| key == "value").unwrap_or(key);
-                (key.clone(), prepare(&value[key], meaning, &marks[key], &unknown[key], secrets))
+                let is_payload = value["kind"] == "Secret" && matches!(key.as_str(), "data" | "stringData");
+                let marks = if is_payload { &Value::Bool(true) } else { &marks[key] };
+                (key.clone(), prepare(&value[key], meaning, marks, &unknown[key], secrets))
             };
             Value::Object(keys.map(entry).collect())
         }
         _ => value.clone(),
     }
+}
+
+/// Policies and older azapi bodies are JSON in a string, and a helm_release's values are YAML.
+fn document_in(text: &str, key: &str) -> Option<Value> {
+    let as_values = || (key == "values").then(|| overrides::parse(text).ok())?;
+    let document = serde_json::from_str(text).ok().or_else(as_values);
+    document.filter(|document| document.as_object().is_some_and(|entries| !entries.is_empty()))
+}
+
+/// As a kubeconfig does after `token:`, or a script after `DB_PASSWORD=`.
+fn holds_secret(text: &str) -> bool {
+    let sets_secret = |line: &str| {
+        let mut settings = line.match_indices([':', '=']).map(|(at, sign)| (&line[..at], sign, &line[at + 1..]));
+        settings.any(|(left, sign, right)| {
+            let key = left.trim_end().rsplit([' ', ':', '=']).next().unwrap_or_default();
+            // An ARN has colons, with no space after them.
+            (sign == "=" || right.starts_with([' ', '"'])) && is_secret_key(key)
+        })
+    };
+    looks_secret(text) || text.lines().any(sets_secret)
 }
 
 fn is(value: &Value, what: &str) -> bool {

@@ -1,5 +1,6 @@
 //! A saved plan, ordered by what matters to a cluster, and with no secret in it.
 
+mod clusters;
 mod fields;
 #[cfg(test)]
 mod tests;
@@ -95,9 +96,9 @@ impl Plan {
     pub(crate) fn read(text: &str, folder: &Path) -> Result<Self, Error> {
         let text = &text[text.find("{\"format_version\"").unwrap_or(0)..];
         let unreadable = |what: &str| Error::UnreadablePlan(format!("`show -json` printed {what}."));
-        let json: Value = serde_json::from_str(text).map_err(|_| unreadable("something other than JSON"))?;
+        let mut json: Value = serde_json::from_str(text).map_err(|_| unreadable("something other than JSON"))?;
         // Saying nothing of a cluster that is about to go would be worse than failing.
-        let prior = fitout_terraform::parse(text, &folder.join("plan")).map_err(|_| unreadable("no plan"))?;
+        let prior = clusters::before(&mut json, folder).ok_or_else(|| unreadable("no plan"))?;
 
         let (resources, secrets) = (items(&json["resource_changes"]), fields::secrets(&json));
         let (mut changes, mut lost_items) = (Vec::new(), Vec::new());
@@ -117,28 +118,10 @@ impl Plan {
         }
         changes.sort_by_key(|change| change.action);
 
-        let lost_clusters = prior.clusters.iter().filter_map(|cluster| {
-            let change =
-                changes.iter().find(|change| change.address == cluster.address && change.action <= Action::Replace)?;
-            let resource = resources.iter().find(|resource| resource["address"] == *cluster.address)?;
-            let kind = resource["type"].as_str()?;
-            // A file that holds a kubeconfig, or a call that fetches one, is not the cluster.
-            let is_copy =
-                kind.starts_with("local_") || ["_action", "_kubeconfig", "_sync"].iter().any(|end| kind.ends_with(end));
-            (!is_copy).then(|| LostCluster {
-                name: cluster.name.clone(),
-                address: cluster.address.clone(),
-                action: change.action,
-                reason: change.reason.clone(),
-                server: cluster.server().map(Into::into),
-                // With several clusters, state does not say which release is in which.
-                releases: if prior.clusters.len() == 1 { managed_releases(resources) } else { Vec::new() },
-                asked: false,
-            })
-        });
+        let lost_clusters = prior.iter().filter_map(|cluster| clusters::lost(cluster, &json, prior.len() == 1));
         let outputs = json["output_changes"].as_object().into_iter().flatten();
         let outputs = outputs.filter(|(_, change)| change["actions"][0] != "no-op").map(|(name, _)| name.clone());
-        let servers = prior.clusters.iter().filter_map(|cluster| Some(cluster.server()?.into())).collect();
+        let servers = prior.iter().filter_map(|cluster| Some(cluster.server()?.into())).collect();
         Ok(Self { servers, lost_clusters: lost_clusters.collect(), lost_items, outputs: outputs.collect(), changes })
     }
 
@@ -187,10 +170,4 @@ fn reason_of(resource: &Value) -> Option<String> {
         _ if !forcing.is_empty() => format!("{} cannot be changed in place", forcing.join(", ")),
         _ => format!("it was {}", resource["previous_address"].as_str()?),
     })
-}
-
-fn managed_releases(resources: &[Value]) -> Vec<String> {
-    let releases = resources.iter().filter(|resource| resource["type"] == "helm_release");
-    let name = |before: &Value| Some(format!("{}/{}", before["namespace"].as_str()?, before["name"].as_str()?));
-    releases.filter_map(|release| name(&release["change"]["before"])).collect()
 }

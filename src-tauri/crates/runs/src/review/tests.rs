@@ -89,3 +89,48 @@ fn no_secret_reaches_the_review() {
     assert_eq!(fields.len(), 8);
     assert_eq!(fields[7], Field { path: "size".into(), before: Some("\"old\"".into()), after: Some("\"new\"".into()) });
 }
+
+#[test]
+fn secrets_within_text_that_terraform_does_not_mark_are_masked() {
+    let values = |age: &str| {
+        json!({
+            "values": [format!("tag: {age}\nauth:\n  password: planted-{age}\n")],
+            "user_data": format!("#!/bin/sh\nexport DB_PASSWORD=planted-{age}\n"),
+            "content": format!("users:\n- user:\n    token: planted-{age}\n"),
+            "manifest": {"kind": "Secret", "stringData": {"dsn": format!("planted-{age}")}},
+            "arn": format!("arn:aws:secretsmanager:eu-west-1:1:secret:{age}"),
+        })
+    };
+    let plan = plan(json!([change("a.b", &["update"], values("old"), values("new"))]), json!({}));
+
+    assert!(!format!("{plan:?}").contains("planted"), "{plan:?}");
+    let shown = plan.changes[0].fields.iter().filter(|field| field.after.as_deref() != Some(fitout_values::MASK));
+    assert_eq!(shown.map(|field| field.path.as_str()).collect::<Vec<_>>(), ["arn", "values[0].tag"]);
+}
+
+#[test]
+fn a_cluster_in_an_output_goes_with_the_resource_that_gave_its_server() {
+    let kubeconfig = |server: &str| {
+        json!({
+            "clusters": [{"name": "edge", "cluster": {"server": server}}],
+            "users": [{"name": "me", "user": {"token": "t"}}],
+            "contexts": [{"name": "edge", "context": {"cluster": "edge", "user": "me"}}],
+        })
+    };
+    let (old, uses) = (kubeconfig("https://old.invalid"), json!({"url": "https://old.invalid"}));
+    let review = |actions: &[&str], after: Value, output: &Value| {
+        let outputs = json!({"output_changes": {"config": {"actions": ["update"], "before": old, "after": output}}});
+        plan(json!([change("acme_cluster.a", actions, uses.clone(), after)]), outputs)
+    };
+    let replace = ["delete", "create"];
+    for output in [Value::Null, kubeconfig("https://new.invalid")] {
+        let plan = review(&replace, json!({}), &output);
+        let lost: Vec<_> = plan.lost_clusters.iter().map(|lost| (lost.name.as_str(), lost.action)).collect();
+        assert_eq!(lost, [("edge", Action::Replace)]);
+        assert_eq!(plan.servers, ["https://old.invalid"]);
+    }
+
+    assert!(review(&["update"], json!({}), &Value::Null).lost_clusters.is_empty());
+    assert!(review(&replace, uses.clone(), &Value::Null).lost_clusters.is_empty());
+    assert!(review(&replace, json!({}), &old).lost_clusters.is_empty());
+}
