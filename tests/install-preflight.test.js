@@ -159,7 +159,7 @@ journey("a review says which CRDs would be overwritten, left stale or deleted", 
   await ok(world.helm("install", "d", await chartOf(world, "d", plain)));
   const without = await chartOf(world, "d", configMap({ name: "d" }));
   assert.match(
-    await ok(dryRun(world, "d", without)),
+    await ok(dryRun(world, "d", without, "--delete-data")),
     /deletes the CRD buoys\.test\.invalid, and every object/,
   );
 });
@@ -221,4 +221,50 @@ journey("a review of a new version shows the defaults that change under the over
 
   await ok(world.helm("upgrade", "web", next));
   assert.match(await ok(dryRun(world, "web", old)), /a downgrade, from 2\.0\.0 to 1\.0\.0/);
+});
+
+journey("an upgrade deletes a volume claim only when told", async (world) => {
+  await useLab(world);
+  await ok(world.helm("install", "db", await chartOf(world, "db", claim("data"))));
+  const without = await chartOf(world, "db", configMap({ name: "db" }));
+  await fails(
+    world.fitout("install", "db", without, "--yes"),
+    /deletes the volume claim data/,
+    /--delete-data/,
+  );
+  await ok(world.kubectl("get", "pvc", "data"));
+  await ok(world.fitout("install", "db", without, "--yes", "--delete-data"));
+  await eventually(() => fails(world.kubectl("get", "pvc", "data"), /not found/));
+});
+
+journey("a review blames no chart for how it is tried, and names a dead webhook", async (world) => {
+  await useLab(world);
+  const probed = (livenessProbe) =>
+    chartOf(world, "old", deployment("old", { container: { livenessProbe } }));
+  await ok(world.helm("install", "old", await probed({ httpGet: { port: 80 } }), "--server-side=false"));
+  await ok(dryRun(world, "old", await probed({ tcpSocket: { port: 80 } })));
+
+  await ok(world.helm("install", "twin", await chartOf(world, "twin", claim("twin", "a"))));
+  const twin = await dryRun(world, "twin", await chartOf(world, "twin", claim("twin", "b")), "-n", "fresh");
+  assert.doesNotMatch(twin.stdout + twin.stderr, /immutable/);
+
+  const webhook = {
+    name: "gone.test.invalid",
+    admissionReviewVersions: ["v1"],
+    sideEffects: "None",
+    objectSelector: { matchLabels: { checked: "yes" } },
+    clientConfig: { service: { namespace: "default", name: "gone" } },
+    rules: [{ apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["configmaps"] }],
+  };
+  const kind = "ValidatingWebhookConfiguration";
+  world.defer(() => world.lab.kubectl("delete", kind, "gone"));
+  await apply(
+    world,
+    object("admissionregistration.k8s.io/v1", kind, { name: "gone" }, { webhooks: [webhook] }),
+  );
+  const checked = await chartOf(world, "new", configMap({ name: "new", labels: { checked: "yes" } }));
+  await eventually(async () => {
+    const { code, stdout, stderr } = await dryRun(world, "new", checked);
+    assert.deepEqual([code, /failed calling webhook/.test(stdout + stderr)], [1, true]);
+  });
 });

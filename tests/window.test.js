@@ -37,7 +37,7 @@ journey("from terraform apply to a release, in the window and the tray", async (
 
   // The wizard installs through Helm.
   await window.click("Install…");
-  await window.click({ text: "hello", within: { label: "Charts in watched folders" } });
+  await window.click({ text: "hello", within: { label: "Charts" } });
   await window.click("Continue to values");
   await window.type({ label: "Namespace" }, "shop");
   await window.paste({ label: "Your values" }, "message: Ahoy\nauth:\n  password: open-sesame\n");

@@ -98,7 +98,7 @@ outdated: Array<string>,
  */
 problems: Array<Problem>, };
 
-export type Check = "chart" | "admission" | "permissions" | "apis" | "crds" | "ownership" | "classes" | "workload";
+export type Check = "chart" | "admission" | "permissions" | "apis" | "crds" | "ownership" | "classes" | "data" | "workload";
 
 export type CheckFinding = { rule: CheckRule,
 /**
@@ -351,7 +351,7 @@ export type FieldKind = "string" | "number" | "boolean" | "list" | "map" | "any"
 
 export type Finding = { check: Check,
 /**
- * The install is sure to fail.
+ * The install is sure to fail, or to lose data unasked.
  */
 blocks: boolean, message: string,
 /**
@@ -877,7 +877,7 @@ export type ReleaseStatus = "pending-install" | "pending-upgrade" | "pending-rol
 /**
  * A way past a finding, which only the user may choose.
  */
-export type Remedy = "take-ownership" | "force-conflicts" | "skip-crds";
+export type Remedy = "take-ownership" | "force-conflicts" | "skip-crds" | "delete-data";
 
 /**
  * A root module whose state is in a backend, or encrypted.

@@ -158,3 +158,9 @@ fn a_secret_is_masked_however_a_template_escapes_it() {
         assert_eq!(secrets.mask_text(text), MASK, "{text}");
     }
 }
+
+#[test]
+fn a_signed_url_is_shown_without_its_signature() {
+    let shown = crate::run::failure::without_logins(r#"Why? Get "https://me:pw@host/a.tgz?sig=abc": 404"#);
+    assert_eq!(shown, format!(r#"Why? Get "https://host/a.tgz?{MASK}": 404"#));
+}

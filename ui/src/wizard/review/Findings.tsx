@@ -20,6 +20,7 @@ const CHECKS = {
 const REMEDIES: Record<Remedy, [string, string]> = {
   "take-ownership": ["Take over", "Takes over objects that belong to something else"],
   "force-conflicts": ["Overwrite", "Overwrites fields that another tool manages"],
+  "delete-data": ["Delete it", "Deletes what holds data, once you have typed a name"],
   "skip-crds": ["Keep the cluster's", "Applies none of the CRDs in the chart's crds/ folder"],
 };
 

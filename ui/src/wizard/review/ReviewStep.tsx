@@ -37,6 +37,8 @@ type ReviewedProps = { draft: Draft; request: InstallRequest; review: Review; re
 function Reviewed({ draft, request, review, reviewAgain }: ReviewedProps) {
   const [typed, setTyped] = useState("");
   const start = useMutation({ mutationFn: () => submit(draft, review.id, review.production ? typed : null) });
+  const deletes = review.findings.some(({ check }) => check === "data");
+  const toType = review.production ? review.context : deletes ? review.name : null;
   const blocked = review.findings.some(({ blocks }) => blocks);
   const verb = review.upgrades ? "Upgrade" : "Install";
   return (
@@ -46,17 +48,17 @@ function Reviewed({ draft, request, review, reviewAgain }: ReviewedProps) {
       actions={
         <>
           {blocked && <Button onClick={toValues}>Edit values</Button>}
-          {review.production && !blocked && (
+          {toType && !blocked && (
             <div className={styles.confirm}>
-              <label htmlFor="confirmation" className="truncate" title={review.context}>
-                Type <strong>{review.context}</strong> to confirm
+              <label htmlFor="confirmation" className="truncate" title={toType}>
+                Type <strong>{toType}</strong> to confirm
               </label>
               <Input id="confirmation" value={typed} onChange={(event) => setTyped(event.target.value)} />
             </div>
           )}
           <Button
             variant="primary"
-            disabled={blocked || (review.production && typed !== review.context)}
+            disabled={blocked || (toType !== null && typed !== toType)}
             busy={start.isPending}
             onClick={() => start.mutate()}
           >

@@ -60,6 +60,9 @@ pub struct InstallArgs {
     /// Apply none of the CRDs in the chart's crds/ folder
     #[arg(long)]
     pub skip_crds: bool,
+    /// Let an upgrade delete the volume claims, CRDs and namespaces that the chart no longer has
+    #[arg(long)]
+    pub delete_data: bool,
     /// How long to wait for each hook, and for the pods
     #[arg(long, default_value = "5m", value_parser = duration)]
     pub timeout: Duration,
@@ -71,6 +74,7 @@ impl InstallArgs {
             (Remedy::TakeOwnership, self.take_ownership),
             (Remedy::ForceConflicts, self.force_conflicts),
             (Remedy::SkipCrds, self.skip_crds),
+            (Remedy::DeleteData, self.delete_data),
         ];
         all.into_iter().filter(|(_, is_chosen)| *is_chosen).map(|(remedy, _)| remedy).collect()
     }

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 use super::{Archive, ChartRef, Location};
 use crate::repository::{Freshness, registry};
+use crate::run::failure::without_logins;
 use crate::{Error, Helm, Repository};
 
 impl Helm {
@@ -101,7 +102,7 @@ fn open(reference: &ChartRef, location: &Location, arguments: Vec<String>, folde
     let mut archive = Archive::read(file.map_err(not_a_chart)?.path(), folder).map_err(not_a_chart)?;
     archive.source = location.source(&archive.metadata.version);
     let version = archive.source.version.iter().map(|version| format!("--version={version}"));
-    archive.arguments = arguments.into_iter().chain(version).collect();
+    archive.arguments = arguments.iter().map(|argument| without_logins(argument)).chain(version).collect();
     Ok(archive)
 }
 

@@ -25,6 +25,17 @@ const KINDS_OF_RULE: [&str; 5] = [
     "ValidatingWebhookConfiguration",
 ];
 
+/// What comes of trying a client-side upgrade on the server, which keeps the fields that Helm would take away.
+const OF_THE_TRIAL: [&str; 5] = [
+    "duplicate entries for key",
+    "Duplicate value",
+    "may not specify more than",
+    "may not be specified when",
+    "may not be used when",
+];
+/// It always exists and, unlike `default`, holds no namesake of a chart's objects.
+const STAND_IN: &str = "kube-public";
+
 enum Verdict {
     Fails,
     Doubtful,
@@ -52,7 +63,7 @@ impl Course<'_> {
     async fn try_out(&self, subject: &Subject) -> Result<Option<Finding>, Error> {
         // Nothing can be tried in a namespace that does not exist yet, so another stands in.
         let is_elsewhere = self.brings_namespace(&subject.place.namespace) && self.is_namespaced(&subject.place).await;
-        let namespace = if is_elsewhere { "default" } else { &subject.place.namespace };
+        let namespace = if is_elsewhere { STAND_IN } else { &subject.place.namespace };
         let place = ObjectRef { namespace: namespace.into(), ..subject.place.clone() };
         let force = is_elsewhere || subject.is_hook() || !self.is_server_side() || self.allows(Remedy::ForceConflicts);
         let refusal = match self.inspector.try_apply("helm", &subject.object, &place, force).await? {
@@ -64,7 +75,8 @@ impl Course<'_> {
             }
             Answer::Refused(refusal) => refusal,
         };
-        let words = format!("{}: {refusal}", subject.label());
+        // The server adds a diff of many lines to some refusals.
+        let words = format!("{}: {}", subject.label(), refusal.split("\n@@ ").next().unwrap_or_default());
         Ok(match self.judge(subject, is_elsewhere, &refusal) {
             Verdict::Fails => Some(self.refusal(&words)),
             Verdict::Doubtful => {
@@ -93,6 +105,13 @@ impl Course<'_> {
 
         if refusal.starts_with("namespaces ") && refusal.ends_with(" not found") {
             fails_unless(runs_hooks_first)
+        } else if says(&["failed calling webhook"]) {
+            let is_brought = self
+                .of_kind("Service")
+                .any(|service| refusal.contains(&format!("{}.{}.svc", service.place.name, service.place.namespace)));
+            fails_unless(is_elsewhere || is_brought || changes_rules || runs_hooks_first)
+        } else if !self.is_server_side() && says(&OF_THE_TRIAL) {
+            Verdict::Harmless
         } else if says(&["not found"]) {
             // Such as a Pod's service account, which comes first.
             Verdict::Harmless
@@ -102,7 +121,12 @@ impl Course<'_> {
         } else if says(&NOT_PERMITTED) && !is_elsewhere {
             Verdict::Fails
         } else if says(&CLASHING) {
-            if is_true_to_life { fails_unless(runs_hooks_first) } else { Verdict::Harmless }
+            // A hook may delete an object that cannot be changed. A conflict has its remedy.
+            if is_true_to_life {
+                fails_unless(runs_hooks_first && !says(&["Apply failed with"]))
+            } else {
+                Verdict::Harmless
+            }
         } else if says(&MALFORMED) {
             // Where Helm 3 began a release, the server drops unknown fields that this stricter apply refuses.
             fails_unless(!self.is_server_side() && says(&["field not declared in schema"]))

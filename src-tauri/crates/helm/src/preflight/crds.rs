@@ -26,7 +26,7 @@ impl Course<'_> {
             let names: Vec<_> = all.iter().filter(|crd| crd.change == change).map(|crd| crd.name.clone()).collect();
             Finding::about(Check::Crds, &names, message, hint)
         };
-        let mut findings = Vec::from_iter(self.deleted_crds().await?);
+        let mut findings = Vec::new();
         if !is_applied {
             let hint = "Apply them yourself first, from `helm show crds`.";
             findings.extend(about(
@@ -96,19 +96,6 @@ impl Course<'_> {
         };
         let (before, after) = (live.as_ref().map(yaml).unwrap_or_default(), yaml(wanted.unwrap_or(crd)));
         Ok(Some(Compared { name: place.name, change, before, after, failure }))
-    }
-
-    /// Those under `templates/` go like any other object, unless marked to stay.
-    async fn deleted_crds(&self) -> Result<Option<Finding>, Error> {
-        let mut names = Vec::new();
-        for place in self.dropped().filter(|place| place.kind == CRD) {
-            let live = found(self.inspector.read(place, Depth::Metadata).await?);
-            if live.is_some_and(|crd| crd["metadata"]["annotations"]["helm.sh/resource-policy"] != "keep") {
-                names.push(place.name.clone());
-            }
-        }
-        let message = |all: &str| format!("This deletes the CRD {all}, and every object of that kind in the cluster.");
-        Ok(Finding::about(Check::Crds, &names, message, "Annotate it with helm.sh/resource-policy: keep to spare it."))
     }
 
     /// Whether the install is about to bring or replace the CRD of this object.

@@ -16,13 +16,15 @@ pub enum Check {
     Crds,
     Ownership,
     Classes,
+    /// What an upgrade would delete.
+    Data,
     Workload,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Finding {
     pub check: Check,
-    /// The install is sure to fail.
+    /// The install is sure to fail, or to lose data unasked.
     pub blocks: bool,
     pub message: String,
     /// What to do about it; may be empty.

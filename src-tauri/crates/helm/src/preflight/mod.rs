@@ -4,6 +4,7 @@ mod admission;
 pub(crate) mod apis;
 mod classes;
 mod crds;
+mod data;
 mod finding;
 mod ownership;
 mod permissions;
@@ -96,6 +97,7 @@ impl Releases {
         let (about_crds, crds) = crds?;
         let mut findings =
             [course.ownership(), permissions, admission?, about_crds, classes, course.workload()].concat();
+        findings.extend(course.deleted_data().await?);
         findings.extend(before.and_then(|before| skipped_hooks(before, record)));
         findings.iter_mut().for_each(|finding| finding.mask(secrets));
         findings.sort_by_key(|finding| !finding.blocks);

@@ -83,9 +83,23 @@ impl Entry {
     }
 }
 
+/// Docker Hub's login is filed under an old URL.
+fn key_of(host: &str) -> &str {
+    if ["docker.io", "index.docker.io", "registry-1.docker.io"].contains(&host) {
+        "https://index.docker.io/v1/"
+    } else {
+        host
+    }
+}
+
+#[test]
+fn only_docker_hub_gets_docker_hubs_login() {
+    assert_eq!(["registry-1.docker.io", "notdocker.io"].map(key_of), ["https://index.docker.io/v1/", "notdocker.io"]);
+}
+
 /// Where Helm looks for a registry's login: its own file, then Docker's.
 pub(super) async fn saved_for(host: &str) -> Option<Login> {
-    let key = if host.ends_with("docker.io") { "https://index.docker.io/v1/" } else { host };
+    let key = key_of(host);
     for path in folders::registry_configs() {
         let config = files::read_text(&path, CONFIG_LIMIT_MB).ok().and_then(|text| serde_json::from_str(&text).ok());
         let config: Value = config.unwrap_or_default();

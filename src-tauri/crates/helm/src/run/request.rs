@@ -79,15 +79,18 @@ pub enum Remedy {
     TakeOwnership,
     ForceConflicts,
     SkipCrds,
+    /// Helm needs no telling.
+    DeleteData,
 }
 
 impl Remedy {
-    /// Helm's, and Fitout's too.
+    /// Fitout's, and Helm's too where it has one.
     pub fn flag(self) -> &'static str {
         match self {
             Self::TakeOwnership => "--take-ownership",
             Self::ForceConflicts => "--force-conflicts",
             Self::SkipCrds => "--skip-crds",
+            Self::DeleteData => "--delete-data",
         }
     }
 }
@@ -111,7 +114,8 @@ impl Request {
     fn flags(&self) -> Vec<String> {
         let mut flags = Vec::from_iter(self.creates_namespace.then(|| "--create-namespace".into()));
         flags.extend(["--reset-values".into(), "--wait".into(), format!("--timeout={}s", self.timeout.as_secs())]);
-        flags.extend(self.options.remedies.iter().map(|remedy| remedy.flag().into()));
+        let for_helm = self.options.remedies.iter().filter(|remedy| **remedy != Remedy::DeleteData);
+        flags.extend(for_helm.map(|remedy| remedy.flag().into()));
         flags.extend(self.labels().iter().map(|label| format!("--labels={label}=true")));
         flags
     }
