@@ -148,6 +148,16 @@ journey(
   },
 );
 
+journey("a prompt on the terminal fails, and does not freeze Terraform with its lock held", async (world) => {
+  const code =
+    'resource "terraform_data" "a" {\nprovisioner "local-exec" { command = "read x </dev/tty" }\n}';
+  const folder = await writeModule(world, "asks", code);
+  const terminal = world.start("script", ["-fqec", "fitout terraform apply asks --yes", "/dev/null"]);
+  await terminal.waitFor(/local-exec provisioner error/, { timeout: 60_000 });
+  assert.equal((await terminal.ended).code, 1);
+  assert.ok(!existsSync(join(folder, ".terraform.tfstate.lock.info")));
+});
+
 journey("a production context's state is changed only once it is named", async (world) => {
   await world.apply();
   await ok(world.fitout("connect", world.workspace));

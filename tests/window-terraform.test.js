@@ -54,8 +54,8 @@ journey("a configuration whose plan fails on an unknown count is applied in stag
   assert.deepEqual(await runFiles(world), []);
 
   await window.click("Done");
-  await window.find("No findings");
-  await window.find("6.46.0");
+  await window.find("Local build");
+  await window.gone(/a first plan fails/);
   await window.find(/^https:.*eks\.amazonaws\.com/);
 });
 

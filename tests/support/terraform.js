@@ -41,6 +41,11 @@ resource "aws_launch_template" "custom" {
 /** An EKS cluster on moto whose endpoint goes into its nodes' user data, so that a plain plan fails. */
 export async function eksInStages(world) {
   await aws(world);
+  // Terraform would hash the installed provider, over a gigabyte, in each command.
+  const mirror = join(process.env.FITOUT_BACKEND_TOOLS, "plugins");
+  const binary = (await readdir(mirror, { recursive: true })).find((file) => file.includes("provider-aws"));
+  const override = `"hashicorp/aws" = ${JSON.stringify(join(mirror, dirname(binary)))}`;
+  await world.write(".terraformrc", `provider_installation {\ndev_overrides {\n${override}\n}\n}\n`);
   Object.assign(world.env, {
     AWS_ACCESS_KEY_ID: "AKIAOPS",
     AWS_SECRET_ACCESS_KEY: "secret",

@@ -5,9 +5,18 @@
 use std::fs::{File, TryLockError};
 use std::io;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output, Stdio};
 
-use crate::files;
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+use crate::{files, process};
+
+/// For [`start`] and [`output`]. It has no process group of its own yet, since a group's leader cannot start a session.
+pub fn command(program: &Path) -> Command {
+    let mut command = if cfg!(unix) { process::outside_bundle(program) } else { process::command(program) };
+    command.stdin(Stdio::null());
+    command.into_std()
+}
 
 /// Sends both outputs to a new, owner-only file, since a pipe that lost its reader would kill the child. Returns its id.
 pub fn start(mut command: Command, output: &Path) -> io::Result<u32> {
@@ -21,10 +30,25 @@ pub fn start(mut command: Command, output: &Path) -> io::Result<u32> {
     let file = options.append(true).open(output)?;
     #[cfg(unix)]
     file.lock()?;
-    let mut child = command.stdout(file.try_clone()?).stderr(file).spawn()?;
+    command.stdout(file.try_clone()?).stderr(file);
+    let mut child = spawn_without_terminal(command)?;
     let id = child.id();
     std::thread::spawn(move || child.wait());
     Ok(id)
+}
+
+/// For a short command whose output must not reach the disk.
+pub fn output(mut command: Command) -> io::Result<Output> {
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    spawn_without_terminal(command)?.wait_with_output()
+}
+
+/// If anything in a background process group reads the terminal, the whole group is frozen, and deaf to an interrupt.
+fn spawn_without_terminal(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
+    let mut command = CommandWrap::from(command);
+    #[cfg(unix)]
+    command.wrap(process_wrap::std::ProcessSession);
+    command.spawn()
 }
 
 pub fn is_running(output: &Path) -> bool {
@@ -58,7 +82,7 @@ pub fn interrupt(id: u32) -> io::Result<()> {
          $sent = $c::AttachConsole({id}) -and $c::SetConsoleCtrlHandler([IntPtr]::Zero, $true) -and \
          $c::GenerateConsoleCtrlEvent(0, 0); [Environment]::Exit([int](-not $sent))"
     );
-    let mut powershell = crate::process::command("powershell").into_std();
+    let mut powershell = process::command("powershell").into_std();
     powershell.args(["-NoProfile", "-NonInteractive", "-Command", &script]).env("FITOUT_IMPORTS", imports);
     powershell.output()?.status.success().then_some(()).ok_or_else(|| io::Error::other("its console took no Ctrl-C"))
 }

@@ -22,7 +22,7 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
 }
 
 /// An AppImage points variables at its own libraries, which breaks Python tools such as `az` and `gcloud`.
-fn outside_bundle(program: impl AsRef<OsStr>) -> Command {
+pub(crate) fn outside_bundle(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     let Some(bundle) = env::var_os("APPDIR").filter(|_| env::var_os("APPIMAGE").is_some()) else { return command };
     for name in ["LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "PERLLIB"] {

@@ -80,8 +80,9 @@ impl Driver {
 
     /// The JSON holds secrets, so it goes through a pipe and not a file. `show` takes no lock and changes nothing.
     pub(super) fn show_plan(&self) -> Result<String, Error> {
-        let shown = self.command(Step::Plan)?.args(["show", "-json", "-no-color"]).arg(self.desk.plan()).output();
-        let shown = shown.map_err(Error::doing("start it"))?;
+        let mut command = self.command(Step::Plan)?;
+        command.args(["show", "-json", "-no-color"]).arg(self.desk.plan());
+        let shown = detached::output(command).map_err(Error::doing("start it"))?;
         if !shown.status.success() {
             return Err(Error::UnreadablePlan(self.masked(&String::from_utf8_lossy(&shown.stderr))));
         }
@@ -95,8 +96,9 @@ impl Driver {
         if workspace == DEFAULT_WORKSPACE || *workspace == fitout_hcl::selected_workspace(folder) {
             return Ok(());
         }
-        let listed =
-            self.command(Step::Init)?.args(["workspace", "list"]).output().map_err(Error::doing("start it"))?;
+        let mut command = self.command(Step::Init)?;
+        command.args(["workspace", "list"]);
+        let listed = detached::output(command).map_err(Error::doing("start it"))?;
         let names = String::from_utf8_lossy(&listed.stdout);
         if listed.status.success() && !names.lines().any(|name| name.trim_matches(['*', ' ']) == workspace) {
             return Err(Error::NoWorkspace { name: workspace.clone(), program: program.clone() });
@@ -108,7 +110,7 @@ impl Driver {
         let request = &self.record.request;
         let program =
             process::find_on_path(&request.program).ok_or_else(|| Error::NoProgram(request.program.clone()))?;
-        let mut command = process::command(program).into_std();
+        let mut command = detached::command(&program);
         command.current_dir(&request.folder).env("TF_INPUT", "0");
         // Debug logs hold credentials, and would land in the run's output.
         if env::var_os("TF_LOG_PATH").is_none() {
