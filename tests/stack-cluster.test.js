@@ -115,7 +115,10 @@ journey(
     await create(balancer("stray", { namespace: "marine" }));
 
     const listed = await ok(fitout(world, "teardown", "--dry-run"));
-    assert.match(listed, /remove +shop.*\nremove +marker.*\nremove +echo.*\nremove +buoys/);
+    assert.match(
+      listed,
+      /remove +shop.*\nremove +marker.*\n +note: Buoy marker is deleted.\nremove +echo.*\nremove +buoys/,
+    );
     assert.match(listed, /delete +service\/marine\/front +load balancer +of buoys +192.0.2.7/);
     assert.match(
       listed,

@@ -58,6 +58,7 @@ journey("helmfile and both scripts install what Fitout does, and text stays text
     ["powershell", "stack.ps1", join(process.env.FITOUT_EXPORT_TOOLS, "bin/pwsh"), "-NoProfile", "stack.ps1"],
   ]) {
     await ok(inWorkspace(world, ["teardown", "--yes"]).ended);
+    await ok(world.lab.kubectl("delete", "buoy/marker", "-n=shop", "--ignore-not-found"));
     await exported(world, format, file);
     await ok(world.run(program, args, options));
     assert.deepEqual(await installed(world), expected, format);

@@ -112,6 +112,13 @@ manifests:
   const dropped = await fitout(world, "apply", "--yes");
   assert.match(dropped.stderr, /default\/echo is no longer in the stack/);
   assert.equal((await revisions(world)).echo, "4 deployed");
+
+  await ok(world.lab.kubectl("create", "configmap", "theirs", "--from-literal=a=1"));
+  world.defer(() => world.lab.kubectl("delete", "configmap", "theirs"));
+  await world.write("infra/marker.yaml", configMap({ name: "theirs" }, { data: { b: "2" } }));
+  await ok(fitout(world, "apply", "--yes"));
+  await ok(fitout(world, "teardown", "--yes"));
+  await ok(world.lab.kubectl("get", "configmap", "theirs"));
 });
 
 journey("a fault in the file or a production mark stops everything before any change", async (world) => {

@@ -39,7 +39,9 @@ impl Stack {
     pub fn chart_digest(&self, step: &Step) -> Result<Option<String>, Fault> {
         match step.chart() {
             Some(Chart::Local(path)) => self.archive_digest(step, path).map(Some),
-            Some(Chart::Remote { chart, repo, version: Some(version) }) if is_exact(version) => {
+            Some(Chart::Remote { chart, repo, version: Some(version) })
+                if is_exact(version) && !is_archive_url(chart) =>
+            {
                 Ok(Some(of_text(&json!([repo, chart, version]).to_string())))
             }
             _ => Ok(None),
@@ -68,6 +70,11 @@ impl Stack {
     fn unreadable(&self, step: &Step, key: &str, path: &Path, cause: io::Error) -> Fault {
         self.fault(step, key, format!("Cannot read {}: {cause}", self.relative(path)))
     }
+}
+
+/// A version means nothing beside it: whatever the URL serves is installed.
+fn is_archive_url(chart: &str) -> bool {
+    chart.contains("://") && !chart.starts_with("oci://")
 }
 
 /// To Helm, anything less than a whole version is a range.

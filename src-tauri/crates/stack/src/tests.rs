@@ -231,6 +231,7 @@ fn export(folder: &Path, format: Format) -> String {
 fn no_export_holds_a_secret() {
     use Format::{Argocd, Flux, Helmfile, Powershell, Shell, Terraform};
     let folder = workspace(SHOP);
+    fs::write(folder.path().join("shop.yaml"), "admin: {password: hunter2-in-a-file}").unwrap();
     for format in [Shell, Powershell, Helmfile, Terraform, Argocd, Flux] {
         let text = export(folder.path(), format);
         assert!(!text.contains("hunter2") && !text.contains("from-env"), "{text}");

@@ -168,7 +168,12 @@ impl Turn<'_> {
         let watch = Watch { cluster: &self.plan.reached.cluster, progress, step: index, timeout: step.timeout };
         match &self.plan.work[index] {
             Work::Release(work) => self.release(&watch, step, inputs, work).await,
-            Work::Manifest { is_changed } => manifest::apply(&watch, step, inputs, *is_changed).await,
+            Work::Manifest { is_changed } => {
+                // A need may have altered or deleted what the plan found in place.
+                let needs = self.plan.reached.site.stack.all_needs(index);
+                let is_in_doubt = needs.into_iter().any(|need| self.plan.work[need].writes());
+                manifest::apply(&watch, step, inputs, *is_changed || is_in_doubt).await
+            }
             Work::Impossible(problem) => Err(problem.clone()),
         }
     }

@@ -199,7 +199,19 @@ fn is_bound(leaf: &Value) -> bool {
 
 /// A text that is exactly one output becomes that output, and any other secret a variable.
 fn bind_the_rest(values: &mut Value, record: &Record, scope: &Scope) -> Vec<String> {
-    let (name, mut notes, mut variables) = (record.release().name, Vec::new(), BTreeSet::new());
+    let (release, mut notes, mut variables) = (record.release(), Vec::new(), BTreeSet::new());
+    // Releases in two namespaces may share a name, and must not share a variable.
+    let name =
+        if release.namespace == "default" { release.name } else { format!("{}/{}", release.namespace, release.name) };
+    let mut sensitive: Vec<String> = Vec::new();
+    for fact in scope.facts.into_iter().flat_map(|facts| facts.all()) {
+        let whole = fact.whole();
+        let parts: Vec<_> = if fact.is_output() { vec![whole] } else { whole.children().collect() };
+        for part in parts.iter().filter(|part| is_sensitive(part)) {
+            each_leaf(&mut part.value.clone(), "", &mut |_, leaf| sensitive.extend(leaf.as_str().map(String::from)));
+        }
+    }
+    sensitive.retain(|secret| secret.len() >= SHORTEST_MATCH);
     each_leaf(values, "", &mut |pointer, leaf| {
         let Some(installed) = record.config.pointer(pointer).filter(|_| !is_bound(leaf)) else { return };
         let outputs = scope.facts.into_iter().flat_map(|facts| facts.outputs());
@@ -208,7 +220,9 @@ fn bind_the_rest(values: &mut Value, record: &Record, scope: &Scope) -> Vec<Stri
                 && (text(installed).len() >= SHORTEST_MATCH || is_sensitive(&output.whole()) && installed.is_string())
         };
         let (matches, path): (Vec<_>, _) = (outputs.filter(is_match).collect(), keys_of(pointer).join("."));
-        let is_secret = *leaf == MASK || matches.iter().any(|output| is_sensitive(&output.whole()));
+        let is_secret = *leaf == MASK
+            || sensitive.iter().any(|secret| text(installed).contains(secret.as_str()))
+            || matches.iter().any(|output| is_sensitive(&output.whole()));
         if let [output] = matches[..] {
             *leaf = format!("${{tf:{}}}", output.address).into();
             notes.push(format!("{name}: {path} equals {}, so it now follows that.", output.address));

@@ -15,6 +15,11 @@ const CONCURRENT_REQUESTS: usize = 8;
 /// The server's own bookkeeping, which says nothing about a change.
 const BOOKKEEPING: [&str; 5] = ["managedFields", "resourceVersion", "generation", "uid", "creationTimestamp"];
 
+/// Annotates an object that a stack made, as opposed to one that it only added fields to.
+pub(super) const CREATED: &str = "fitout-created";
+/// Annotates an object with the pointers of its secrets, so that they stay masked once the file drops them.
+pub(super) const SENSITIVE: &str = "fitout-sensitive";
+
 /// An object as it is and as it would be.
 struct Trial {
     before: Option<Value>,
@@ -82,6 +87,7 @@ pub(super) async fn apply(watch: &Watch<'_>, step: &Step, inputs: &Inputs, is_ch
         inspector.apply(&ObjectRef::core("Namespace", "", &step.namespace), &namespace, Effect::Real).await?;
     }
     for (target, object) in objects.iter().filter(|_| is_changed) {
+        let is_new = matches!(inspector.read(target, Depth::Metadata).await?, Live::Missing);
         // The server takes a moment to serve a new CRD's kind.
         let apply = || async move {
             match inspector.apply(target, object, Effect::Real).await {
@@ -91,6 +97,14 @@ pub(super) async fn apply(watch: &Watch<'_>, step: &Step, inputs: &Inputs, is_ch
         };
         let briefly = Watch { timeout: watch.timeout.min(std::time::Duration::from_secs(15)), ..*watch };
         briefly.until("applied", apply).await.map_err(|problem| Problem { hint: None, ..problem })?;
+        let places = inputs.bindings.iter().filter(|binding| binding.sensitive).map(|binding| binding.pointer.as_str());
+        let places: Vec<_> = places.filter(|pointer| object.pointer(pointer).is_some()).collect();
+        let created = is_new.then(|| (CREATED.to_owned(), Value::from("true")));
+        let sensitive = (!places.is_empty()).then(|| (SENSITIVE.to_owned(), Value::from(places.join("\n"))));
+        let annotations: serde_json::Map<_, _> = created.into_iter().chain(sensitive).collect();
+        if !annotations.is_empty() {
+            inspector.patch(target, &json!({"metadata": {"annotations": annotations}})).await?;
+        }
         watch.progress.say(watch.step, Level::Info, format!("Applied {} {}", target.kind, target.name));
     }
     watch.until_ready(&objects.into_iter().map(|(target, _)| target).collect::<Vec<_>>(), secrets).await
@@ -121,6 +135,7 @@ fn essence(mut object: Value) -> Value {
     if let Some(Value::Object(annotations)) = object.pointer_mut("/metadata/annotations") {
         annotations.shift_remove("kubectl.kubernetes.io/last-applied-configuration");
     }
+    object.sort_all_objects();
     object
 }
 

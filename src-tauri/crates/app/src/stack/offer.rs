@@ -186,7 +186,7 @@ fn pinned_content(stack: &Stack) -> Result<String> {
                 ProblemCode::Invalid,
                 format!("“{}” has no exact version, so its chart could change unseen.", step.id),
             );
-            return Err(problem.hint("Give it a whole version, such as 1.2.3."));
+            return Err(problem.hint("Take it from a repository or a registry, with a whole version such as 1.2.3."));
         }
     }
     Ok(stack.content_digest()?)

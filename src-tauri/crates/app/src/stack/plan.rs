@@ -234,7 +234,9 @@ pub(super) fn secrets_of<'a>(
     let mut texts = inputs.secrets.clone();
     for before in earlier.into_iter().chain(records.iter().map(|record| &record.config)) {
         let places = inputs.bindings.iter().filter(|binding| binding.sensitive);
-        for mut old in places.filter_map(|binding| before.pointer(&binding.pointer).cloned()) {
+        let noted = super::text(&before["metadata"]["annotations"][super::manifest::SENSITIVE]).lines();
+        let places: Vec<_> = places.map(|binding| binding.pointer.as_str()).chain(noted).collect();
+        for mut old in places.into_iter().filter_map(|pointer| before.pointer(pointer).cloned()) {
             fitout_values::each_leaf(&mut old, "", &mut |_, leaf| texts.extend(leaf.as_str().map(Into::into)));
         }
     }

@@ -3,13 +3,13 @@
 
 use fitout_cluster::{Depth, Live, ObjectRef};
 use fitout_helm::{Invocation, Level, ReleaseStatus, Secrets, Target, Verb};
-use fitout_stack::Step;
+use fitout_stack::{Chart, Step};
 use serde_json::json;
 
 use super::apply::{holding, take_turn};
 use super::helm_folder::HelmFolder;
 use super::leftovers::{self, CLAIM, VOLUME};
-use super::manifest::in_order;
+use super::manifest::{CREATED, in_order};
 use super::plan::{dropped, mark_of};
 use super::ready::{Reached, Watch};
 use super::run::Progress;
@@ -18,8 +18,10 @@ use crate::{App, Problem, ProblemCode, Result};
 
 pub(super) struct Teardown {
     reached: Reached,
-    /// Each step's objects in the order of their applying, and nothing for a release.
+    /// The objects that each step created, in order, and nothing for a release.
     manifests: Vec<Vec<ObjectRef>>,
+    /// The ids of the steps whose release is somebody else's.
+    foreign: Vec<String>,
 }
 
 impl Teardown {
@@ -31,13 +33,37 @@ impl Teardown {
         for step in &stack.steps {
             let objects =
                 if step.chart().is_some() { Vec::new() } else { stack.named_objects(step, &reached.site.scope())? };
-            manifests.push(in_order(step, &objects.into()).into_iter().map(|(target, _)| target).collect::<Vec<_>>());
+            let (mut own, mut notes) = (Vec::new(), Vec::new());
+            for (target, _) in in_order(step, &objects.into()) {
+                let Live::Found(live) = reached.cluster.inspector.read(&target, Depth::Metadata).await? else {
+                    continue;
+                };
+                let is_own = live["metadata"]["annotations"][CREATED].is_string();
+                let fate = match is_own {
+                    false => "stays, as the stack did not create it",
+                    true if holds_data(&target) => "stays",
+                    true => "is deleted",
+                };
+                notes.push(format!("{} {} {fate}.", target.kind, target.name));
+                own.extend(is_own.then_some(target));
+            }
+            progress.step(manifests.len(), |step| step.notes = notes);
+            manifests.push(own);
         }
         let marks = reached.marks().await?;
         progress.update(|run| run.dropped = dropped(stack, &marks));
-        let teardown = Self { reached, manifests };
+        let mut foreign = Vec::new();
+        for (index, step) in stack.steps.iter().enumerate() {
+            let Some((chart, mark)) = step.chart().zip(mark_of(&marks, step)) else { continue };
+            if let Some(why) = other_owner(&reached, step, chart, mark.stack.as_deref()).await? {
+                progress.step(index, |step| step.notes = vec![format!("The release of this name stays: {why}.")]);
+                foreign.push(step.id.clone());
+            }
+        }
+        let teardown = Self { reached, manifests, foreign };
         for (index, step) in teardown.reached.site.stack.steps.iter().enumerate() {
             let is_there = match step.chart() {
+                Some(_) if teardown.foreign.contains(&step.id) => false,
                 Some(_) => mark_of(&marks, step).is_some_and(|mark| mark.status != ReleaseStatus::Uninstalled),
                 None => teardown.still_there(&teardown.removable(index)).await?.is_some(),
             };
@@ -110,6 +136,7 @@ impl Teardown {
             watch.progress.say(watch.step, Level::Info, format!("Removed {} {}", object.kind, object.name));
         }
         if step.chart().is_some()
+            && !self.foreign.contains(&step.id)
             && let Some(record) = cluster.latest_if_any(&step.namespace, &step.name).await?
         {
             let spared = cluster.removal(&record, None, false).await?.spared;
@@ -172,7 +199,14 @@ impl Teardown {
 
     async fn leftovers(&self) -> Result<Vec<Leftover>> {
         let Reached { cluster, site, .. } = &self.reached;
-        leftovers::find(&cluster.inspector, &site.stack, &self.manifests, site.facts.as_deref()).await
+        let mut all = leftovers::find(&cluster.inspector, &site.stack, &self.manifests, site.facts.as_deref()).await?;
+        for leftover in &mut all {
+            leftover.step.take_if(|step| self.foreign.contains(step));
+            if leftover.volume.is_some() && self.may_take_with_it(leftover) {
+                leftover.detail += ", set to Retain if kept";
+            }
+        }
+        Ok(all)
     }
 
     async fn list_leftovers(&self, progress: &Progress) -> Result<()> {
@@ -194,6 +228,27 @@ impl Teardown {
     fn steps(&self) -> &[Step] {
         &self.reached.site.stack.steps
     }
+}
+
+/// Why an installed release is not the stack's. A first install that failed has no mark, so its chart must tell.
+async fn other_owner(reached: &Reached, step: &Step, chart: &Chart, marked: Option<&str>) -> Result<Option<String>> {
+    let is_it =
+        |fact: &fitout_terraform::Fact| fact.value["name"] == step.name && fact.value["namespace"] == step.namespace;
+    if reached.site.facts.as_ref().is_some_and(|facts| facts.of_kind("helm_release").any(is_it)) {
+        return Ok(Some("Terraform installs it".into()));
+    }
+    if let Some(stack) = marked {
+        return Ok((stack != reached.site.stack.name).then(|| format!("it belongs to the stack “{stack}”")));
+    }
+    let installed = reached.cluster.record(&step.namespace, &step.name, None).await?.release().chart;
+    let is_same = match chart {
+        Chart::Local(path) => match fitout_helm::metadata_in_folder(path) {
+            Some(metadata) => metadata.name == installed,
+            None => path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&installed)),
+        },
+        Chart::Remote { chart, .. } => chart.rsplit('/').next().is_some_and(|name| name.starts_with(&installed)),
+    };
+    Ok((!is_same).then(|| format!("the stack did not install it, and its chart is {installed}")))
 }
 
 /// A namespace or a CRD would take with it what others made, and their volumes.

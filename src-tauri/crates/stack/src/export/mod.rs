@@ -85,7 +85,13 @@ impl Stack {
     /// It reads no environment variable, whatever `scope` offers.
     pub fn export(&self, scope: &Scope, options: &ExportOptions) -> Result<Export, Faults> {
         let scope = &Scope { env: &|_| Some(String::new()), ..*scope };
-        let mut builder = Builder { scope, variables: Vec::new(), failures: Vec::new() };
+        let mut builder = Builder {
+            scope,
+            variables: Vec::new(),
+            failures: Vec::new(),
+            subject: String::new(),
+            is_secret_object: false,
+        };
         let mut faults = Vec::new();
         let items = self.steps.iter().map(|step| self.item(step, &mut builder, &mut faults)).collect();
         let model = unless(faults, Model { stack: self, options, items, variables: builder.variables })?;
@@ -110,6 +116,9 @@ impl Stack {
     fn item<'a>(&self, step: &'a Step, builder: &mut Builder, faults: &mut Vec<Fault>) -> Item<'a> {
         let mut trees = Vec::new();
         let unreadable = self.each_written(step, &mut |written| {
+            let object = written.value["metadata"]["name"].as_str().filter(|_| step.chart().is_none());
+            builder.subject = object.map_or_else(|| step.id.clone(), |name| format!("{}/{name}", step.id));
+            builder.is_secret_object = written.value["kind"] == "Secret";
             trees.push(builder.build(written.value, ""));
             faults.extend(builder.failures.drain(..).map(|failure| explain(written, &failure)));
         });

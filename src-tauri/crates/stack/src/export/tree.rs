@@ -1,6 +1,6 @@
 //! Values in which all that is sensitive has given way to variables.
 
-use fitout_values::{Dialect, Piece, Reference, Scope, Unresolved, pieces, pointer_to};
+use fitout_values::{Dialect, Piece, Reference, Scope, Unresolved, is_secret_key, looks_secret, pieces, pointer_to};
 use serde_json::Value;
 
 /// What whoever runs an export must supply.
@@ -35,17 +35,36 @@ pub struct Builder<'a> {
     pub scope: &'a Scope<'a>,
     pub variables: Vec<Variable>,
     pub failures: Vec<Unresolved>,
+    /// Names the step, and the object, that is being built.
+    pub subject: String,
+    pub is_secret_object: bool,
 }
 
 impl Builder<'_> {
     pub fn build(&mut self, value: &Value, pointer: &str) -> Tree {
         match value {
+            Value::String(text) if self.is_literal_secret(text, pointer) => {
+                let place = format!("{}{pointer}", self.subject);
+                Tree::Text(vec![Part::Variable(self.named(
+                    format!("the secret written at {place}"),
+                    shouted(&place),
+                    false,
+                ))])
+            }
             Value::String(text) => self.text(text).unwrap_or_else(|failure| {
                 self.failures.push(Unresolved { pointer: pointer.into(), ..failure });
                 Tree::Scalar(Value::Null)
             }),
             other => Tree::of(other, &mut |key, item| self.build(item, &(pointer.to_owned() + &pointer_to(&[key])))),
         }
+    }
+
+    /// Its file may be one that Git ignores, and an export is meant to be shared.
+    fn is_literal_secret(&self, text: &str, pointer: &str) -> bool {
+        let is_data =
+            self.is_secret_object && ["/data/", "/stringData/"].iter().any(|start| pointer.starts_with(start));
+        let is_secret = is_data || is_secret_key(pointer.rsplit('/').next().unwrap_or_default()) || looks_secret(text);
+        is_secret && !text.is_empty() && !crate::inputs::has_reference(text)
     }
 
     fn text(&mut self, written: &str) -> Result<Tree, Unresolved> {
@@ -80,23 +99,29 @@ impl Builder<'_> {
     }
 
     fn variable(&mut self, reference: &Reference, is_json: bool) -> String {
-        let written = reference.to_string();
+        let name = match reference {
+            Reference::Env(name) if !name.starts_with(|c: char| c.is_ascii_digit()) => name.clone(),
+            _ => shouted(&reference.to_string()),
+        };
+        self.named(reference.to_string(), name, is_json)
+    }
+
+    fn named(&mut self, written: String, mut name: String, is_json: bool) -> String {
         if let Some(known) = self.variables.iter().find(|known| known.reference == written) {
             return known.name.clone();
         }
-        let mut name = match reference {
-            Reference::Env(name) if !name.starts_with(|c: char| c.is_ascii_digit()) => name.clone(),
-            _ => {
-                let words = written.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-                words.collect::<Vec<_>>().join("_").to_uppercase()
-            }
-        };
         while self.variables.iter().any(|known| known.name == name) {
             name += "_";
         }
         self.variables.push(Variable { name: name.clone(), reference: written, is_json });
         name
     }
+}
+
+fn shouted(text: &str) -> String {
+    let words: Vec<_> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let lead = if text.starts_with(|c: char| c.is_ascii_digit()) { "_" } else { "" };
+    format!("{lead}{}", words.join("_").to_uppercase())
 }
 
 impl Tree {

@@ -82,7 +82,8 @@ fn race() -> Race {
         peer: vec![helmfile.leak(), "sync"],
         reset: None,
         is_cold: false,
-        answer: "lab",
+        // helmfile says all on standard error, so only its exit code tells.
+        answer: "",
         rounds: 1,
         target_ratio: 1.0,
         target_mb: None,

@@ -64,7 +64,7 @@ pub fn describe(plan: &StackRun, also: &[String]) -> String {
     let dropped = plan
         .dropped
         .iter()
-        .map(|release| format!("\nwarning: {release} is no longer in the stack. It stays installed."));
+        .map(|release| format!("\nwarning: {release} is no longer in the stack. It stays installed. If it is another stack's, give each a “name”."));
     lines.extend(dropped);
     lines.extend(
         (!plan.variables.is_empty()).then(|| format!("\nFrom the environment: {}.", plan.variables.join(", "))),
