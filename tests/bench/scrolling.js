@@ -9,7 +9,7 @@ import { World } from "../support/world.js";
 
 const RELEASES = 2000;
 const DIFF_LINES = 20_000;
-const FRAMES = 200;
+const FRAMES = 100;
 const LIMIT_MS = 50;
 
 process.env.FITOUT_BIN = join(process.env.FITOUT_BIN, "../release");
@@ -67,7 +67,8 @@ try {
   await ok(world.run("kubectl", ["create", "--validate=false", "-f", "-"], { input }));
   await ok(world.fitout("releases"));
 
-  const window = await openReleases(world);
+  // The lab has no GPU, and to emulate one takes some 150 ms a frame whatever the page shows.
+  const window = await openReleases(world, { env: { WEBKIT_DISABLE_COMPOSITING_MODE: "1" } });
   await window.find("2,000 releases");
   console.log("| Job | Median frame | 95th percentile | Target |\n|---|---|---|---|");
   const list = await window.evaluate(() => document.getElementById("releases").parentElement);

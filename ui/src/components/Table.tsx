@@ -1,5 +1,5 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
-import type { ReactNode, SyntheticEvent } from "react";
+import { memo, type ReactNode, type SyntheticEvent } from "react";
 import { nextSort, type Sort } from "./sorting";
 import styles from "./Table.module.css";
 import { useRows } from "./useRows";
@@ -60,11 +60,7 @@ export function Table<T>({ label, columns, sorting, ...options }: Props<T>) {
         <tbody>
           {visible.map(({ row, key, index, props }) => (
             <tr key={key} className={styles.row} aria-rowindex={index + 2} {...props}>
-              {columns.map(({ title, cell, controls, minor }) => (
-                <td key={title} className="truncate" data-minor={minor} {...(controls && OWN_EVENTS)}>
-                  {cell(row)}
-                </td>
-              ))}
+              <KeptCells columns={columns} row={row} />
             </tr>
           ))}
         </tbody>
@@ -73,6 +69,17 @@ export function Table<T>({ label, columns, sorting, ...options }: Props<T>) {
     </div>
   );
 }
+
+function Cells<T>({ columns, row }: { columns: Column<T>[]; row: T }): ReactNode {
+  return columns.map(({ title, cell, controls, minor }) => (
+    <td key={title} className="truncate" data-minor={minor} {...(controls && OWN_EVENTS)}>
+      {cell(row)}
+    </td>
+  ));
+}
+
+/** Scrolling then renders only the rows that come into view. */
+const KeptCells = memo(Cells) as typeof Cells;
 
 function Heading<T>({ column, sorting }: { column: Column<T>; sorting?: Sorting }) {
   const { title, width, controls, minor } = column;

@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, useRef, useState } from "react";
+import { type KeyboardEvent, useMemo, useRef, useState } from "react";
 
 type Options<T> = {
   id: string;
@@ -20,9 +20,13 @@ type Options<T> = {
 export function useRows<T>({ id, rows, rowKey, rowHeight, headHeight = 0, onOpen, initial }: Options<T>) {
   const scroller = useRef<HTMLDivElement>(null);
   const [cursorKey, setCursorKey] = useState(initial);
-  const cursor = Math.max(
-    0,
-    rows.findIndex((row) => rowKey(row) === cursorKey),
+  const cursor = useMemo(
+    () =>
+      Math.max(
+        0,
+        rows.findIndex((row) => rowKey(row) === cursorKey),
+      ),
+    [rows, rowKey, cursorKey],
   );
   const virtualizer = useVirtualizer({
     count: rows.length,

@@ -13,6 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use fitout_cluster::{Cause, Inspector, ObjectHealth, ObjectRef, Session};
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::Api;
+use kube::api::GetParams;
 
 pub use self::inventory::{Listing, Survey};
 use self::stub::{Source, Stub};
@@ -116,18 +117,28 @@ impl Releases {
     /// Nothing if it was deleted meanwhile.
     async fn fetch(&self, stub: &Stub) -> Result<Option<Vec<u8>>, fitout_cluster::Error> {
         let (client, namespace) = (self.session.client(), &stub.release.namespace);
-        Ok(match stub.release.driver {
+        // Asked for no older a version than was listed, the server answers from its cache and spares etcd.
+        let listed = GetParams::at(&stub.resource_version);
+        let stored = match stub.release.driver {
             Driver::Secret => {
-                let secret =
-                    self.session.ask(Api::<Secret>::namespaced(client, namespace).get_opt(&stub.object)).await?;
+                let secret = self
+                    .session
+                    .ask(Api::<Secret>::namespaced(client, namespace).get_with(&stub.object, &listed))
+                    .await;
                 secret.map(|secret| secret.data.and_then(|mut data| data.remove("release")).unwrap_or_default().0)
             }
             Driver::ConfigMap => {
-                let map =
-                    self.session.ask(Api::<ConfigMap>::namespaced(client, namespace).get_opt(&stub.object)).await?;
+                let map = self
+                    .session
+                    .ask(Api::<ConfigMap>::namespaced(client, namespace).get_with(&stub.object, &listed))
+                    .await;
                 map.map(|map| map.data.and_then(|mut data| data.remove("release")).unwrap_or_default().into())
             }
-        })
+        };
+        match stored {
+            Err(fitout_cluster::Error { cause: Cause::NotFound(_), .. }) => Ok(None),
+            stored => stored.map(Some),
+        }
     }
 }
 
