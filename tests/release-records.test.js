@@ -176,7 +176,7 @@ journey("a diff of any two revisions, and drift with its author, show no secret"
 
   const drift = () => world.fitout("release", "drift", "web", "--exit-code");
   await ok(world.kubectl("rollout", "restart", "deployment/web"));
-  assert.match((await drift()).stderr, /No drift in the 4 objects/);
+  assert.match((await drift()).stderr, /No drift in web. Objects compared: 4/);
   await edit(
     world,
     "deployment/web",
@@ -234,7 +234,14 @@ journey("what the server respells or drops is no drift", async (world) => {
     misplaced: { on: true },
     env: [],
   };
-  const chart = await chartOf(world, "untidy", deployment("untidy", { container, hostNetwork: false }));
+  const chart = await chartOf(
+    world,
+    "untidy",
+    deployment("untidy", { container, hostNetwork: false, automountServiceAccountToken: false }),
+  );
   await ok(world.run(HELM_3, ["install", "untidy", chart]));
   await ok(world.fitout("release", "drift", "untidy", "--exit-code"));
+  const patch = '{"spec":{"template":{"spec":{"automountServiceAccountToken":null}}}}';
+  await ok(world.kubectl("patch", "deployment/untidy", "-p", patch));
+  assert.match(await ok(world.fitout("release", "drift", "untidy")), /automountServiceAccountToken: removed/);
 });

@@ -188,3 +188,36 @@ journey("a chart's tests pass, or fail with their last lines", async (world) => 
     /error: A test failed/,
   );
 });
+
+journey(
+  "a rollback spares a claim that only a manifest keeps, and refuses to scale claims away",
+  async (world) => {
+    await inOwnNamespace(world, "spared");
+    const { spec } = JSON.parse(deployment("db"));
+    const db = (replicas) => {
+      const claims = {
+        volumeClaimTemplates: [JSON.parse(claim("disk", "none"))],
+        persistentVolumeClaimRetentionPolicy: { whenScaled: "Delete" },
+      };
+      return object("apps/v1", "StatefulSet", { name: "db" }, { spec: { ...spec, ...claims, replicas } });
+    };
+    const kept = {
+      ...JSON.parse(claim("kept", "none")),
+      metadata: { name: "kept", annotations: { "helm.sh/resource-policy": "Keep" } },
+    };
+    await ok(world.helm("install", "web", await chartOf(world, "v1", db(0))));
+    await ok(world.helm("upgrade", "web", await chartOf(world, "v2", db(1), JSON.stringify(kept))));
+    await eventually(() => exists(world, "pvc/disk-db-0"));
+
+    await fails(
+      release(world, "rollback", "web", "--yes"),
+      /delete +PersistentVolumeClaim disk-db-0/,
+      /Nothing was changed/,
+    );
+    await ok(release(world, "rollback", "web", "--yes", "--delete-data"));
+    assert.equal(
+      (await json(world.kubectl("get", "pvc/kept", "-o=json"))).metadata.deletionTimestamp,
+      undefined,
+    );
+  },
+);

@@ -11,7 +11,7 @@ use ts_rs::TS;
 use crate::secrets::MASK;
 use crate::{Record, Secrets, values};
 
-const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
+pub(crate) const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 
 pub struct Object<'a> {
     text: &'a str,

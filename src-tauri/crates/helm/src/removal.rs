@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::manifest::{asks_to_be_kept, policy};
+use crate::manifest::{RESOURCE_POLICY, asks_to_be_kept, policy};
 use crate::store::CONCURRENT_REQUESTS;
 use crate::{Error, Record, Releases};
 
@@ -49,6 +49,10 @@ impl Fate {
 
     fn deleted(kind: &str, name: &str) -> Self {
         Self::new(kind, name, Outcome::Delete, what_goes_with(kind).unwrap_or_default())
+    }
+
+    pub fn loses_data(&self) -> bool {
+        self.holds_data && self.outcome == Outcome::Delete
     }
 
     pub fn of_hook(hook: &ObjectRef) -> Self {
@@ -98,12 +102,16 @@ impl Releases {
                 }
             };
             if fate.outcome == Outcome::Delete {
-                fates.extend(self.claims_of(&object, &wanted).await);
-            } else if !asks_to_be_kept(&wanted) {
+                fates.extend(self.claims_of(&object, None).await?);
+            } else {
                 spared.push(object);
             }
             fates.push(fate);
         }
+        for (object, wanted) in next.into_iter().flat_map(Record::named_objects) {
+            fates.extend(self.claims_of(&object, Some(&wanted)).await?);
+        }
+        has_choice |= fates.iter().any(Fate::loses_data);
         let in_folder = |file| Fate::new("CustomResourceDefinition", file, Outcome::Keep, "Helm never deletes these");
         fates.extend(record.crd_files().filter(|_| next.is_none()).map(in_folder));
         let hooks = next.map_or_else(|| record.hook_refs("-delete"), |next| next.hook_refs("-rollback"));
@@ -112,45 +120,63 @@ impl Releases {
         Ok(Removal { fates, spared, has_choice })
     }
 
-    /// Has a rollback leave these objects, for which Helm looks at the live ones. Returns those that it marked.
-    pub async fn shield(&self, objects: &[ObjectRef]) -> Result<Vec<ObjectRef>, Error> {
+    /// Has a rollback leave these objects, for which Helm looks at the live ones. Returns the marks that they had.
+    pub async fn shield(&self, objects: &[ObjectRef]) -> Result<Vec<(ObjectRef, Value)>, Error> {
         let mut marked = Vec::new();
         for object in objects {
-            if matches!(self.inspector.read(object, Depth::Metadata).await?, Live::Found(live) if !asks_to_be_kept(&live))
-            {
+            let before = match self.inspector.read(object, Depth::Metadata).await? {
+                Live::Found(live) => live["metadata"]["annotations"][RESOURCE_POLICY].clone(),
+                Live::Hidden(_) => Value::Null,
+                Live::Missing => continue,
+            };
+            // Here Helm knows no other spelling.
+            if before != "keep" {
                 self.inspector.patch(object, &policy("keep".into())).await?;
-                marked.push(object.clone());
+                marked.push((object.clone(), before));
             }
         }
         Ok(marked)
     }
 
     /// A mark that cannot be taken off only keeps the object once more.
-    pub async fn unshield(&self, objects: &[ObjectRef]) {
-        for object in objects {
-            self.inspector.patch(object, &policy(Value::Null)).await.ok();
+    pub async fn unshield(&self, marked: Vec<(ObjectRef, Value)>) {
+        for (object, before) in marked {
+            self.inspector.patch(&object, &policy(before)).await.ok();
         }
     }
 
-    /// Those that a StatefulSet made for its pods, which no manifest holds.
-    async fn claims_of(&self, object: &ObjectRef, wanted: &Value) -> Vec<Fate> {
-        let Some(templates) = wanted["spec"]["volumeClaimTemplates"].as_array() else { return Vec::new() };
-        let go_with_it = wanted["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete";
-        let fate = |name: &str| match go_with_it {
+    /// Of the claims that a StatefulSet made for its pods, which no manifest holds: all if it goes, or those that it
+    /// deletes when it becomes `next`.
+    async fn claims_of(&self, object: &ObjectRef, next: Option<&Value>) -> Result<Vec<Fate>, Error> {
+        if object.kind != "StatefulSet" {
+            return Ok(Vec::new());
+        }
+        let Live::Found(live) = self.inspector.read(object, Depth::Whole).await? else { return Ok(Vec::new()) };
+        let deletes = |set: &Value, when: &str| set["spec"]["persistentVolumeClaimRetentionPolicy"][when] == "Delete";
+        let (first, go) = match next {
+            None => (0, deletes(&live, "whenDeleted")),
+            Some(next) if deletes(next, "whenScaled") || deletes(&live, "whenScaled") => {
+                (next["spec"]["replicas"].as_u64().unwrap_or(1), true)
+            }
+            Some(_) => return Ok(Vec::new()),
+        };
+        let fate = |name: &str| match go {
             true => {
                 Fate::new("PersistentVolumeClaim", name, Outcome::Delete, "Its StatefulSet deletes it, with its data")
             }
             false => Fate::new("PersistentVolumeClaim", name, Outcome::Keep, "A StatefulSet leaves its claims"),
         };
         let prefix = |template: &Value| Some(format!("{}-{}-", template["metadata"]["name"].as_str()?, object.name));
-        let prefixes: Vec<_> = templates.iter().filter_map(prefix).collect();
+        let templates = live["spec"]["volumeClaimTemplates"].as_array().into_iter().flatten();
+        let prefixes: Vec<_> = templates.filter_map(prefix).collect();
         let keep = |claim: Value| {
             let name = claim["metadata"]["name"].as_str()?;
-            prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)?.parse::<u32>().ok()).map(|_| fate(name))
+            let number = prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)?.parse::<u64>().ok())?;
+            (number >= first).then(|| fate(name))
         };
         let listed =
             self.inspector.list(("v1", "PersistentVolumeClaim"), Some(&object.namespace), Default::default(), keep);
-        listed.await.unwrap_or_else(|_| prefixes.iter().map(|prefix| fate(&format!("{prefix}*"))).collect())
+        Ok(listed.await.unwrap_or_else(|_| prefixes.iter().map(|prefix| fate(&format!("{prefix}*"))).collect()))
     }
 }
 

@@ -64,7 +64,11 @@ impl Secrets {
         for object in records.iter().flat_map(|record| objects(record, is_wanted)) {
             secrets.names.extend(object.value["metadata"]["name"].as_str().map(Into::into));
             for (key, text) in secret_data(&object.value) {
-                if is_secret_key(&key) || text.len() >= 2 * UNMISTAKABLE {
+                // A Secret also holds names and hosts, which have neither digits nor capitals as a rule.
+                let looks_random = text.len() >= UNMISTAKABLE
+                    && !text.contains(['.', '/'])
+                    && text.contains(|c: char| c.is_ascii_digit() || c.is_uppercase());
+                if is_secret_key(&key) || looks_random || text.len() >= 2 * UNMISTAKABLE {
                     known.insert(text.trim().to_owned());
                 }
                 secrets.stored.push(text);
@@ -75,6 +79,7 @@ impl Secrets {
                 known.insert(leaf.as_str().map_or_else(|| leaf.to_string(), |text| text.trim().into()));
             });
         }
+        known.extend(Vec::from_iter(known.iter().filter_map(|text| password_in_url(text))));
         known.retain(|text| text.len() >= SHORTEST);
         let patterns = known.iter().flat_map(|text| spellings(text)).collect::<HashSet<_>>();
         secrets.finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(patterns).ok();
@@ -144,7 +149,16 @@ impl Secrets {
                 let is_secret_object = map.get("kind").is_some_and(|kind| kind == "Secret");
                 let is_secret_variable = map.get("name").and_then(Value::as_str).is_some_and(is_secret_key);
                 for (key, item) in map {
-                    let holds_secrets = is_secret_object && matches!(key.as_str(), "data" | "stringData")
+                    if is_secret_key(key) && item["value"].as_str().is_some_and(|text| !text.is_empty()) {
+                        found(&mut item["value"], &other[key]["value"]);
+                        continue;
+                    }
+                    let is_list_of_secrets = key
+                        .strip_suffix('s')
+                        .is_some_and(|one| is_secret_key(one) && !one.to_lowercase().ends_with("secret"))
+                        && item.as_array().is_some_and(|items| items.iter().all(Value::is_string));
+                    let holds_secrets = is_list_of_secrets
+                        || is_secret_object && matches!(key.as_str(), "data" | "stringData")
                         || is_secret_variable && key == "value"
                         || is_secret_key(key) && !item.is_object() && !item.is_array();
                     self.visit(item, &other[key], is_secret || holds_secrets, in_values, found);
@@ -169,6 +183,11 @@ impl Secrets {
         let is_name = || self.names.iter().any(|name| name.contains(text));
         text.len() >= SHORTEST && (self.stored.iter().any(is_stored) && !is_name() || self.mask_text(text) != text)
     }
+}
+
+/// A log may show it without the rest. A short one could be any word, such as the user's name.
+fn password_in_url(text: &str) -> Option<String> {
+    url::Url::parse(text).ok()?.password().filter(|password| password.len() >= UNMISTAKABLE).map(Into::into)
 }
 
 /// What a template or an error may make of a text: base64, `quote`, `toJson`, `squote`, `urlquery` or `indent`.

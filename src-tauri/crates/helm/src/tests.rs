@@ -164,3 +164,11 @@ fn a_signed_url_is_shown_without_its_signature() {
     let shown = crate::run::failure::without_logins(r#"Why? Get "https://me:pw@host/a.tgz?sig=abc": 404"#);
     assert_eq!(shown, format!(r#"Why? Get "https://host/a.tgz?{MASK}": 404"#));
 }
+
+#[test]
+fn a_secret_is_known_when_it_is_wrapped_listed_part_of_a_url_or_under_any_key_of_a_secret() {
+    let config = json!({"password": {"value": "nested"}, "apiKeys": ["listed"], "db": "pg://app:Hunter2Hunter2@db/x"});
+    let record = record(config, "---\nkind: Secret\nstringData: {cookie: Zq81mmP0aa7731Xk, host: shop-database}\n");
+    let masked = Secrets::of(&[&record]).mask_text("nested listed Hunter2Hunter2 Zq81mmP0aa7731Xk shop-database");
+    assert_eq!(masked, format!("{MASK} {MASK} {MASK} {MASK} shop-database"));
+}

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::owners::{Claims, Owner};
-use super::same::{holds, is_blank};
+use super::same::{has_zero, holds, is_blank};
 
 /// Notes that kubectl leaves, which change nothing that the chart decides.
 const BOOKKEEPING: [&str; 3] = [
@@ -19,6 +19,8 @@ pub struct Difference {
     pub in_live: Option<String>,
     pub by: Option<String>,
     pub at: Option<String>,
+    /// A `false` or `0` is gone, which the server keeps in some fields and leaves out of others.
+    pub is_doubtful: bool,
 }
 
 impl Difference {
@@ -53,7 +55,7 @@ impl<'a> Place<'a> {
         let is_helms = claims.owners().any(|owner| owner.is_helm());
         let owner = |counts: fn(&Owner) -> bool| claims.owners().filter(|_| !is_helms).find(counts);
         match (wanted, live) {
-            (_, Value::Null) if is_blank(wanted) => {}
+            (_, Value::Null) if is_blank(wanted) && !has_zero(wanted) => {}
             (_, Value::Null) => found.push(self.difference(None)),
             (Value::Object(_) | Value::Null, Value::Object(_)) => {
                 self.keys().filter(|key| !BOOKKEEPING.contains(key)).for_each(|key| self.field(key).compare(found));
@@ -85,6 +87,7 @@ impl<'a> Place<'a> {
     fn difference(&self, owner: Option<Owner>) -> Difference {
         Difference {
             path: self.path.trim_start_matches('.').into(),
+            is_doubtful: self.live.is_null() && is_blank(self.wanted),
             in_wanted: (!self.wanted.is_null()).then(|| self.in_wanted.clone()),
             in_live: (!self.live.is_null()).then(|| self.in_live.clone()),
             by: owner.as_ref().map(|owner| owner.name().into()),

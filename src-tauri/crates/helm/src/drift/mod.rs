@@ -100,6 +100,8 @@ impl Releases {
         {
             let dropped = differences(wanted, &stored);
             changed.retain(|field| !field.is_removal() || !dropped.iter().any(|other| other.path == field.path));
+        } else {
+            changed.retain(|field| !field.is_doubtful);
         }
         let fields = describe(changed, wanted, &live, secrets);
         found().insert(at, (version(&live), fields.clone()));
@@ -127,7 +129,7 @@ fn describe(changed: Vec<Difference>, wanted: &Value, live: &Value, secrets: &Se
         Some(tree @ (Value::Array(_) | Value::Object(_))) => secrets.mask_text(&fitout_yaml::to_text(tree)),
         Some(scalar) => format!("{scalar}\n"),
     };
-    let field = |Difference { path, in_wanted, in_live, by, at }| {
+    let field = |Difference { path, in_wanted, in_live, by, at, .. }| {
         let added = Option::is_none(&in_wanted);
         let lines = diff_lines(&text(&wanted, in_wanted), &text(&live, in_live));
         FieldDrift { path, lines, added, by, at }

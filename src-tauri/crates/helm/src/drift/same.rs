@@ -16,6 +16,10 @@ pub fn holds(wanted: &Value, live: &Value) -> bool {
     }
 }
 
+pub fn has_zero(blank: &Value) -> bool {
+    blank.is_boolean() || blank.is_number() || blank.as_object().is_some_and(|map| map.values().any(has_zero))
+}
+
 /// The server leaves these out.
 pub fn is_blank(value: &Value) -> bool {
     match value {

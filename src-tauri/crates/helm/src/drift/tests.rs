@@ -7,7 +7,7 @@ use crate::{MASK, Secrets};
 /// Each difference as "path by whom".
 fn drift(wanted: Value, mut live: Value, managers: Value) -> Vec<String> {
     live["metadata"]["managedFields"] = managers;
-    let found = differences(&wanted, &live).into_iter();
+    let found = differences(&wanted, &live).into_iter().filter(|field| !field.is_doubtful);
     found.map(|field| format!("{} by {}", field.path, field.by.as_deref().unwrap_or("nobody"))).collect()
 }
 

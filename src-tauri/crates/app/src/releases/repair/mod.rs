@@ -78,4 +78,8 @@ pub(super) struct Reviewed {
     invocation: Option<Invocation>,
     spared: Vec<ObjectRef>,
     is_destructive: bool,
+    /// Data would go that cannot be spared, and the user has not allowed it.
+    lacks_consent: bool,
 }
+
+const UNSPARABLE: &str = "A StatefulSet's retention policy would delete volume claims.";

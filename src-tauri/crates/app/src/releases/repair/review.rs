@@ -6,7 +6,7 @@ use std::time::Duration;
 use fitout_helm::{Baseline, Fate, Invocation, Outcome, Record, Release, ReleaseStatus, Releases, Secrets, Target};
 
 use super::recovery::{self, Step};
-use super::{Repair, RepairRequest, RepairReview, Reviewed};
+use super::{Repair, RepairRequest, RepairReview, Reviewed, UNSPARABLE};
 use crate::install::Plan;
 use crate::releases::{ReleaseId, managers};
 use crate::{App, Change, Operation, Problem, ProblemCode, Result, lock};
@@ -46,6 +46,15 @@ impl App {
             objects.retain(|object| object.hooks.is_empty());
             objects.extend(record.hook_refs(event));
         }
+        if step == Some(Step::Uninstall)
+            && release.status != ReleaseStatus::Deployed
+            && let Some(deployed) = cluster.last_deployed(&namespace, &name).await?
+        {
+            let note = format!("Only revision {} has it, so Helm leaves it", deployed.release().revision);
+            let dropped = cluster.removal(&deployed, Some(&latest), false).await?.fates.into_iter();
+            let left = dropped.filter(|fate| fate.outcome != Outcome::Run);
+            review.fates.extend(left.map(|fate| Fate { outcome: Outcome::Keep, note: note.clone(), ..fate }));
+        }
         if let Some(next) = &next {
             review.diff = fitout_helm::diff(&latest, next, Some(&secrets));
             // Whether these really go is for the fates to say.
@@ -61,7 +70,9 @@ impl App {
             verb: step.verb(next.as_ref(), operation != Operation::Recover),
             timeout: request.timeout.unwrap_or(TIMEOUT),
         });
-        let deletes_data = review.fates.iter().any(|fate| fate.holds_data && fate.outcome == Outcome::Delete);
+        let deletes_data = review.fates.iter().any(Fate::loses_data);
+        let lacks_consent = deletes_data && !request.deletes_data;
+        review.warnings.extend(lacks_consent.then(|| format!("{UNSPARABLE} It runs only if data may be deleted.")));
         review.destructive = step == Some(Step::Uninstall) || deletes_data;
         review.production = self.is_production(&context)?;
         review.server = cluster.session.connection().server().into();
@@ -72,7 +83,8 @@ impl App {
         let latest_revision = Some(release.revision);
         let plan = Arc::new(Plan { target, operation, chart, version, cluster, latest_revision, objects, secrets });
         let unlocks = operation == Operation::Recover;
-        let reviewed = Reviewed { plan, edition, unlocks, invocation, spared, is_destructive: review.destructive };
+        let reviewed =
+            Reviewed { plan, edition, unlocks, invocation, spared, lacks_consent, is_destructive: review.destructive };
         Ok(RepairReview { id: lock(&self.in_view).reviews.add(Arc::new(reviewed)), ..review })
     }
 }
@@ -81,10 +93,13 @@ impl App {
 fn outline(repair: Repair, latest: &Record, history: &[Release]) -> Result<(Operation, Option<Step>, RepairReview)> {
     let Release { name, revision: now, status, .. } = latest.release();
     // A rollback that fails marks the revision before it superseded, whatever that was.
+    let failure = format!("\"{name}\" failed");
     let succeeded = |it: &&Release| {
-        matches!(it.status, ReleaseStatus::Deployed | ReleaseStatus::Superseded) && !it.description.contains("failed")
+        let has_failed = it.description.contains(&failure) || it.description.starts_with("Interrupted while ");
+        it.status == ReleaseStatus::Deployed || it.status == ReleaseStatus::Superseded && !has_failed
     };
-    let last_good = history.iter().filter(succeeded).map(|it| it.revision).find(|revision| *revision < now);
+    let earlier = history.iter().filter(succeeded).filter(|it| it.revision < now);
+    let last_good = earlier.max_by_key(|it| (it.status == ReleaseStatus::Deployed, it.revision)).map(|it| it.revision);
     let words = |verb: &str, title: String, summary: String| RepairReview {
         verb: verb.into(),
         title,

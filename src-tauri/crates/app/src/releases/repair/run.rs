@@ -1,10 +1,10 @@
 //! Runs a reviewed repair, as a change that belongs to the app.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fitout_helm::{Invocation, Level, Target, Verb};
 
-use super::Reviewed;
+use super::{Reviewed, UNSPARABLE};
 use crate::install::{Plan, Progress};
 use crate::{App, Problem, ProblemCode, Result, lock};
 
@@ -19,6 +19,10 @@ impl App {
         let reviewed = reviewed.ok_or_else(|| conflict("That review is no longer open.".into()))?;
         let plan = reviewed.plan.clone();
         let target = &plan.target;
+        if reviewed.lacks_consent {
+            return Err(Problem::new(ProblemCode::NeedsConfirmation, format!("{UNSPARABLE} Nothing was changed."))
+                .hint("Change that policy, or allow it with “Also delete what holds data” or --delete-data."));
+        }
         if reviewed.is_destructive && name != Some(&target.name) {
             return Err(Problem::new(ProblemCode::NeedsConfirmation, "This deletes, so nothing was changed.")
                 .hint(format!("Type the release's name, {}, to confirm.", target.name)));
@@ -42,17 +46,19 @@ impl App {
             progress.say(Level::Info, format!("Marked revision {revision} as failed"));
         }
         let Some(invocation) = &reviewed.invocation else { return Ok(()) };
-        let run = self.invoke(invocation, &reviewed.plan, progress);
+        let recorded = OnceLock::new();
+        let run = self.invoke(invocation, &reviewed.plan, progress, &recorded);
         match invocation.verb {
             Verb::Test => run.await,
             Verb::Rollback { .. } => {
                 let shielded = cluster.shield(spared).await?;
                 let outcome = run.await;
-                cluster.unshield(&shielded).await;
+                cluster.unshield(shielded).await;
                 // Helm leaves its new revision pending when it is interrupted, and when a hook fails.
-                let is_ours = !outcome.as_ref().is_err_and(|problem| problem.message.contains(TAKEN));
-                if outcome.is_err() && is_ours {
-                    cluster.mark_failed(namespace, name, revision + 1).await.ok();
+                if outcome.as_ref().is_err_and(|problem| !problem.message.contains(TAKEN))
+                    && let Some(ours) = recorded.get()
+                {
+                    cluster.mark_failed(namespace, name, *ours).await.ok();
                 }
                 outcome
             }
@@ -73,8 +79,20 @@ impl App {
         }
     }
 
-    async fn invoke(&self, invocation: &Invocation, plan: &Plan, progress: &Progress) -> Result<()> {
-        let say = |level, text| progress.say(level, text);
+    /// `recorded` is told the revision that Helm makes.
+    async fn invoke(
+        &self,
+        invocation: &Invocation,
+        plan: &Plan,
+        progress: &Progress,
+        recorded: &OnceLock<u32>,
+    ) -> Result<()> {
+        let say = |level, text: String| {
+            if let Some(revision) = text.strip_prefix("Recording revision ").and_then(|number| number.parse().ok()) {
+                recorded.get_or_init(|| revision);
+            }
+            progress.say(level, text);
+        };
         Ok(self.helm().await?.invoke(invocation, &plan.secrets, progress.cancelled(), say).await?)
     }
 }

@@ -71,7 +71,7 @@ pub async fn drift(app: &App, Listed { release, format }: &Listed) -> Result<boo
             output::json(&json!({"objects": objects, "bindings": moved, "compared": compared, "skipped": skipped}))
         }
         (false, None) if texts.is_empty() => {
-            output::progress(&format!("No drift in the {compared} objects of {}.", id.name))
+            output::progress(&format!("No drift in {}. Objects compared: {compared}.", id.name))
         }
         (false, _) => _ = output::result(&texts.join("\n")),
     }
