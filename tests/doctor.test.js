@@ -157,22 +157,32 @@ journey("credentials that are missing, expired or without rights are named and m
     Object.fromEntries(Object.entries(users).map(([name, user]) => [name, { user, cluster: { server } }])),
   );
 
-  const legacy = await diagnosis(
-    world,
-    "permissions",
-    /legacy client certificate.*“client”, which has no role binding/,
-  );
-  assert.doesNotMatch(JSON.stringify(legacy), /abac|legacy authori/i);
+  // Nothing says yet that this is GKE, so it must not be sent a Google token.
+  const unknown = await diagnosis(world, "permissions", /client may not list Secrets/, "--fix");
+  assert.deepEqual(unknown.fixes, []);
+  assert.match(unknown.hint, /If this is a GKE cluster/);
   await diagnosis(world, "credentials", /gke-gcloud-auth-plugin, is not installed/, "--context=vendor");
   await diagnosis(world, "authentication", /probably expired/, "--context=pasted");
-  for (const name of ["legacy", "vendor", "pasted"]) {
+  for (const name of ["vendor", "pasted"]) {
     await healthy(world, "--fix", `--context=${name}`);
     assert.equal(await whoami(world, `--context=${name}`), OPS);
   }
   await diagnosis(world, "credentials", /certificate of “old” expired on/, "--context=expired");
   await diagnosis(world, "authentication", /got no credentials/, "--context=nobody");
 
-  await ok(world.fitout("connect", await writeState(world, gke(server)), "--use"));
+  const module = await writeState(world, gke(server));
+  await ok(world.fitout("sources", "add", module));
+  const legacy = await diagnosis(world, "permissions", /legacy client certificate.*has no role binding/);
+  assert.doesNotMatch(JSON.stringify(legacy), /abac|legacy authori/i);
+  await healthy(world, "--fix");
+  assert.equal(await whoami(world), OPS);
+
+  await ok(world.fitout("connect", module, "--use", "--auth=vendor", "--identity=a@b.c", "--role=ro@b.c"));
+  assert.match((await diagnosis(world, "credentials", /not installed/)).hint, /a@b\.c, as ro@b\.c/);
+  await world.fitout("doctor", "--fix");
+  assert.equal(await pinned(world), "gke --account a@b.c --impersonate ro@b.c");
+
+  await ok(world.fitout("connect", module, "--identity=application-default"));
   await rm(join(world.env.FITOUT_HOME, "bin"), { recursive: true });
   await diagnosis(world, "credentials", /plugin is missing/);
   await healthy(world, "--fix");
@@ -288,6 +298,13 @@ journey(
     await diagnosis(world, "route", /Its cloud says that it is stopped/, "--ask-cloud");
   },
 );
+
+journey("a gateway's 401 is a refusal, whatever its body says", async (world) => {
+  const gateway = createServer(labTls(), (_, response) => response.writeHead(401).end("{}"));
+  const server = `https://127.0.0.1:${await listen(world, gateway)}`;
+  await useLab(world, { gateway: { user: { token: "old" }, cluster: { server } } });
+  await diagnosis(world, "authentication", /rejects the credentials/);
+});
 
 journey("a cluster with no Ready node is named", async (world) => {
   const { server, admin } = await startCluster(world, { empty: true });

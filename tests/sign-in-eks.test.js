@@ -263,3 +263,17 @@ journey("a context outlives the program that wrote it, and gets an upgrade's plu
   await rm(program);
   assert.equal((await json(world.run(command, args))).kind, "ExecCredential");
 });
+
+journey("credential_process is followed when it turns to another account", async (world) => {
+  await startClouds(world);
+  await world.write(".aws/config", '[default]\ncredential_process = cat "$HOME/active"\n');
+  const Expiration = new Date(Date.now() + 8 * 3600_000).toISOString();
+  for (const AccessKeyId of ["ASIAA", "ASIAB"]) {
+    await world.write(
+      "active",
+      JSON.stringify({ Version: 1, AccessKeyId, SecretAccessKey: "s", Expiration }),
+    );
+    const { status } = await json(world.fitout(...TOKEN));
+    assert.equal(signedUrl(status.token).searchParams.get("X-Amz-Credential").split("/")[0], AccessKeyId);
+  }
+});

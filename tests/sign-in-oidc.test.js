@@ -209,3 +209,56 @@ journey(
     assert.deepEqual([sub, aud], [OPS, "https://storage.azure.com"]);
   },
 );
+
+journey("a sign-in that ends while the keychain is out of reach never comes back", async (world) => {
+  const { azure } = await startClouds(world);
+  await startKeychain(world);
+  const bus = world.env.DBUS_SESSION_BUS_ADDRESS;
+  const identity = ["aks", "--login", "browser", "--tenant-id", TENANT];
+  const token = () => world.fitout("token", ...identity);
+  const signIn = async (user) => {
+    azure.user = user;
+    const { login, url } = await startLogin(world, ...identity);
+    await browse(url);
+    await ok(login.ended);
+  };
+  const signOut = async () =>
+    assert.match((await world.fitout("logout", ...identity)).stderr, /keychain is not available/);
+  azure.lifetime = 0;
+  for (const end of [signOut, () => signIn(GUEST)]) {
+    await signIn(OPS);
+    assert.equal(await holder(token()), OPS);
+    world.env.DBUS_SESSION_BUS_ADDRESS = `unix:path=${join(world.root, "no-bus")}`;
+    await end();
+    world.env.DBUS_SESSION_BUS_ADDRESS = bus;
+    await fails(token(), /not signed in to Entra/);
+  }
+});
+
+journey("a module's key file is proposed first, and credentials that cannot work last", async (world) => {
+  const { google } = await startClouds(world);
+  const module = await writeState(world, gke("https://127.0.0.1:1"));
+  const proposed = async () => (await json(world.fitout("identities", module, "--json")))[0].name;
+  await world.write(`${GCLOUD}/application_default_credentials.json`, '{"type": "external_account"}');
+  await world.write(`${GCLOUD}/legacy_credentials/${OPS}/adc.json`, google.userFile(OPS));
+  assert.equal(await proposed(), OPS);
+
+  const key = await world.write("dock/key.json", google.keyFile());
+  const hole = (code) => `$\{${code}}`;
+  const paths = ['"key.json"', `"${hole("path.module")}/key.json"`, "var.k", 'pathexpand("~/dock/key.json")'];
+  for (const value of [...paths.map((path) => `file(${path})`), `"${hole("file(var.k)")}"`]) {
+    const code = `variable "k" { default = "key.json" }\nprovider "google" { credentials = ${value} }\n`;
+    await world.write("dock/main.tf", code);
+    assert.equal(await proposed(), key, value);
+  }
+  await fails(world.fitout("connect", module), /Read the file .*key\.json/);
+  const { stderr } = await world.fitout("connect", module, "--identity", "application-default");
+  assert.match(stderr, /warning: .*external_account/);
+});
+
+journey("az and gcloud are told when there is no browser, and the user sees their code", async (world) => {
+  await startClouds(world);
+  for (const tool of ["az", "gcloud"]) await install(world, tool, 'echo "asked: $*" >&2; exit 1');
+  await fails(world.fitout("login", "--no-browser", "aks", "--login=az"), /^asked: .*--use-device-code/m);
+  await fails(world.fitout("login", "--no-browser", "gke"), /^asked: auth login --no-launch-browser/m);
+});

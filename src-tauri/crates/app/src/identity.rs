@@ -69,7 +69,7 @@ pub(crate) fn obstacle(identity: &Identity) -> Option<Problem> {
     let error = match identity {
         Identity::Eks(identity) => identity.chain().err(),
         Identity::Aks(identity) => identity.caller().err(),
-        Identity::Gke(identity) => identity.caller().err(),
+        Identity::Gke(identity) => identity.caller().and_then(|caller| caller.credentials.require_supported()).err(),
     };
     Some(Problem::of_identity("It cannot sign in yet", identity.with_next_step(error?)))
 }

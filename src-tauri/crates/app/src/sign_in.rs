@@ -69,7 +69,7 @@ impl App {
             // Where no browser opens, the address has been shown.
             opens_browser.then(|| process::open_in_browser(&url));
         };
-        let notes = identity.login(attendant, &invite).await;
+        let notes = identity.login(attendant, opens_browser, &invite).await;
         self.identities_changed();
         notes.map_err(|error| Problem::of_identity("Cannot sign in", error))
     }

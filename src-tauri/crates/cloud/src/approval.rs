@@ -1,5 +1,7 @@
 //! What a kubeconfig entry would run or read on this machine, spelled out for the user to judge.
 
+use fitout_identity::TokenRequest;
+use fitout_identity::azure::AKS_SERVER;
 use fitout_kubeconfig::Block;
 use fitout_platform::process::shell_word;
 use serde_json::Value;
@@ -17,6 +19,13 @@ pub fn needed(block: &Block) -> Vec<String> {
         ));
     }
     needed
+}
+
+/// A token for managed Entra opens only clusters. One for another application may open a whole subscription.
+pub fn audience(request: &TokenRequest) -> Option<String> {
+    let TokenRequest::Aks(identity) = request else { return None };
+    let id = identity.server_id.as_ref().filter(|id| *id != AKS_SERVER)?;
+    Some(format!("Send the cluster your Entra token for the application {id}, which is not AKS's own"))
 }
 
 pub fn reading(file: &str) -> String {

@@ -11,6 +11,7 @@ mod gke;
 mod live;
 mod plugin;
 mod proposal;
+mod replacement;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +22,7 @@ use fitout_terraform::{AuthKind, Cluster, SignIn};
 pub use live::{Live, ask, is_askable};
 pub use plugin::{Plugin, own_plugin};
 pub use proposal::{Auth, Candidate, Choice, Proposal, Setup, propose, without_guessing};
+pub use replacement::replacement;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -46,7 +48,7 @@ pub struct Access {
     /// How it signs in, in a sentence.
     pub description: String,
     pub signer: Signer,
-    /// Commands and local files that only state vouches for.
+    /// Commands, local files and token audiences that only state vouches for.
     pub needs_approval: Vec<String>,
 }
 
@@ -89,6 +91,7 @@ pub fn access(cluster: &Cluster, as_admin: bool, setup: &Setup, choice: &Choice)
         }
         _ if choice.auth.map_or(aks::is_legacy(sign_in), |auth| auth == Auth::Vendor) => {
             let plugin = vendor(cluster, choice)?;
+            needs_approval.extend(approval::audience(&without_guessing(cluster, choice)?));
             (plugin.user(), format!("With {}, through {}.", plugin.identity, plugin.program), Signer::Vendor(plugin))
         }
         _ => {
@@ -96,6 +99,7 @@ pub fn access(cluster: &Cluster, as_admin: bool, setup: &Setup, choice: &Choice)
             vendor(cluster, &Choice::default())?;
             let chosen = propose(cluster, setup, choice)?.chosen;
             let Candidate { request, unvouched_file, .. } = &chosen;
+            needs_approval.extend(approval::audience(request));
             needs_approval.extend(unvouched_file.iter().map(|file| approval::reading(&file.to_string_lossy())));
             (own_plugin(request)?, format!("With {}.", request.identity()), Signer::Fitout(chosen.into()))
         }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use fitout_identity::TokenRequest;
+use fitout_identity::azure::Method;
 use fitout_terraform::{Cluster, Provider, SignIn};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -97,7 +98,20 @@ impl Candidate {
             TokenRequest::Gke(identity) => (gke::name_of(identity), identity.impersonate.clone()),
         };
         let label = with_role(request.clone(), "").unwrap_or_else(|_| request.clone()).identity().to_string();
+        let reason = reason.or(is_ambient(&request).then_some("It follows whatever is set or signed in at the time."));
         Self { name, label, role, reason: reason.map(Into::into), request, unvouched_file: None }
+    }
+}
+
+fn is_ambient(request: &TokenRequest) -> bool {
+    match request {
+        TokenRequest::Eks { identity, .. } => identity.profile.is_none(),
+        TokenRequest::Aks(identity) => match identity.login {
+            Some(Method::Az) | None => identity.account.is_none(),
+            Some(Method::ServicePrincipal) => identity.client_id.is_none(),
+            Some(Method::Browser | Method::DeviceCode) => false,
+        },
+        TokenRequest::Gke(identity) => identity.account.is_none() && identity.key_file.is_none(),
     }
 }
 

@@ -85,6 +85,43 @@ fn legacy_entra_stays_with_kubelogin() {
 }
 
 #[test]
+fn another_audience_needs_approval_with_either_plugin_and_is_never_taken_over() {
+    let entra = EntraSignIn { server_id: Some("797f4846".into()), ..EntraSignIn::default() };
+    let cluster = cluster(SignIn::Entra(entra));
+    for auth in [None, Some(Auth::Vendor), Some(Auth::Fitout)] {
+        let choice = Choice { auth, identity: Some("device-code".into()), role: None };
+        let access = crate::access(&cluster, false, &Setup::default(), &choice).unwrap();
+        assert!(matches!(&access.needs_approval[..], [asked] if asked.contains("797f4846")), "{auth:?}");
+        assert_eq!(crate::replacement(&cluster, &access.connection.user), None);
+    }
+}
+
+#[test]
+fn a_vendor_s_plugin_is_replaced_by_the_same_identity_or_not_at_all() {
+    let replaced = |sign_in, args: &str, env: Value| {
+        let exec = json!({"command": "plugin", "args": args.split(' ').collect::<Vec<_>>(), "env": env});
+        let request = crate::replacement(&cluster(sign_in), &Block::from(&json!({"exec": exec})));
+        request.map(|request| request.words().join(" "))
+    };
+    let google = |env| replaced(SignIn::Google, "--account a@b --impersonate_service_account=c@d", env);
+    assert_eq!(google(Value::Null).unwrap(), "gke --account a@b --impersonate c@d");
+    assert_eq!(google(json!([{"name": "CLOUDSDK_CONFIG", "value": "other"}])), None);
+    let entra = |args| replaced(SignIn::Entra(EntraSignIn::default()), args, Value::Null);
+    assert_eq!(entra("--login azurecli").unwrap(), "aks --login az");
+    assert_eq!(entra("--login msi"), None);
+}
+
+#[test]
+fn an_identity_that_follows_the_shell_says_so() {
+    let reason = |name| {
+        let request = fitout_identity::TokenRequest::Gke(crate::gke::named(name));
+        crate::Candidate::new(request, None).reason
+    };
+    assert!(reason("active").unwrap().contains("follows"));
+    assert_eq!(reason("a@b"), None);
+}
+
+#[test]
 fn a_sovereign_cloud_is_told_from_the_host() {
     let mut cluster = cluster(SignIn::Entra(EntraSignIn::default()));
     cluster.endpoint.set("server", "https://dock.hcp.chinanorth3.cx.prod.service.azk8s.cn:443");

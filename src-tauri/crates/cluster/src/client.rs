@@ -28,6 +28,10 @@ use crate::route::Route;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 
+/// Marks a request that wants the response itself, even to a refusal.
+#[derive(Clone)]
+pub struct AnyAnswer;
+
 /// A context's settings, read and checked.
 pub struct Settings {
     /// Without its proxy, client certificate and plugin, which are handled here.
@@ -80,11 +84,19 @@ impl Settings {
         let send = service_fn(move |mut request: Request<Body>| {
             let (http, tokens) = (http.clone(), tokens.clone());
             async move {
-                let Some(tokens) = tokens else { return Ok(http.request(request).await?) };
-                request.headers_mut().extend(tokens.current().await?.header.map(|header| (AUTHORIZATION, header)));
+                if let Some(tokens) = &tokens {
+                    request.headers_mut().extend(tokens.current().await?.header.map(|header| (AUTHORIZATION, header)));
+                }
+                let takes_any = request.extensions().get::<AnyAnswer>().is_some();
                 let response = http.request(request).await?;
                 if response.status() == StatusCode::UNAUTHORIZED {
-                    tokens.refused().await;
+                    if let Some(tokens) = &tokens {
+                        tokens.refused().await;
+                    }
+                    // kube goes by the code in the body, which a gateway's answer may lack.
+                    if !takes_any {
+                        return Err(Fault::from(Cause::Unauthorized).into());
+                    }
                 }
                 Ok::<_, BoxError>(response)
             }

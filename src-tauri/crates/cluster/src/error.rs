@@ -113,9 +113,9 @@ pub(crate) fn classify(error: &kube::Error) -> Fault {
         kube::Error::Api(status) => {
             let message = status.message.trim_end_matches(['.', '\n']).to_owned();
             Fault::from(match status.code {
-                401 => Cause::Unauthorized,
                 403 => Cause::Forbidden(message),
                 404 => Cause::NotFound(message),
+                0 if message.is_empty() => Cause::Server("not what a Kubernetes API server sends".into()),
                 code if message.is_empty() => Cause::Server(format!("HTTP {code}")),
                 _ => Cause::Server(message),
             })

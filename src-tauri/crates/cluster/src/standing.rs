@@ -10,6 +10,7 @@ use kube::Api;
 use kube::api::{ListParams, PostParams};
 use kube::client::Body;
 
+use crate::client::AnyAnswer;
 use crate::{Error, Session};
 
 /// Enough to tell a cluster with no Ready node, without reading thousands.
@@ -32,7 +33,8 @@ pub struct Nodes {
 impl Session {
     /// How far this computer's clock is ahead of the server's, which even a refusal tells.
     pub async fn clock_lead(&self) -> Option<SignedDuration> {
-        let response = self.client().send(Request::get("/version").body(Body::empty()).ok()?).await.ok()?;
+        let request = Request::get("/version").extension(AnyAnswer).body(Body::empty()).ok()?;
+        let response = self.client().send(request).await.ok()?;
         let theirs = jiff::fmt::rfc2822::parse(response.headers().get(DATE)?.to_str().ok()?).ok()?;
         Some(Timestamp::now().duration_since(theirs.timestamp()))
     }

@@ -11,6 +11,7 @@ pub mod google;
 pub mod http;
 mod login;
 mod program;
+mod renewal;
 mod request;
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,7 @@
 use std::fs::{File, TryLockError};
 use std::time::Duration;
 
-use fitout_platform::{files, keychain};
+use fitout_platform::files;
 
 use crate::cache::{self, Cache};
 use crate::{Error, Identity, Kind, Result};
@@ -36,13 +36,13 @@ pub type Notes = Vec<String>;
 
 impl Identity {
     /// One sign-in runs at a time, across all of this user's Fitout processes.
-    pub async fn login(&self, attendant: Attendant<'_>, invite: Invite<'_>) -> Result<Notes> {
+    pub async fn login(&self, attendant: Attendant<'_>, opens_browser: bool, invite: Invite<'_>) -> Result<Notes> {
         let _alone = only_sign_in()?;
         let work = async {
             match self {
                 Self::Eks(identity) => identity.chain()?.login(attendant, invite).await,
-                Self::Aks(identity) => identity.login(attendant, invite).await,
-                Self::Gke(identity) => identity.login(attendant).await,
+                Self::Aks(identity) => identity.login(attendant, opens_browser, invite).await,
+                Self::Gke(identity) => identity.login(attendant, opens_browser).await,
             }
         };
         tokio::time::timeout(PATIENCE, Box::pin(work)).await.unwrap_or_else(|_| Err(not_approved("in time")))
@@ -73,20 +73,6 @@ fn only_sign_in() -> Result<Option<File>> {
 
 pub(crate) fn not_approved(why: &str) -> Error {
     Error::new(Kind::SignedOut, format!("the sign-in was not approved {why}"))
-}
-
-/// Keeps what renews a sign-in. Without a keychain it is dropped, and the note says so.
-pub(crate) async fn remember(name: &str, secret: Option<String>) -> Notes {
-    // What an earlier sign-in left may be another account's.
-    keychain::remove(name).await.ok();
-    let Some(secret) = secret else { return Notes::new() };
-    let note = |cause| format!("The keychain is not available ({cause}), so this sign-in will not renew itself.");
-    keychain::store(name, secret).await.err().map(note).into_iter().collect()
-}
-
-pub(crate) async fn forget(name: &str) -> Result<()> {
-    let kept = |cause| Error::new(Kind::Settings, format!("the keychain still holds the sign-in ({cause})"));
-    keychain::remove(name).await.map_err(kept)
 }
 
 pub(crate) fn still_signed_in(with: &str) -> Notes {

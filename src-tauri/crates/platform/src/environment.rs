@@ -26,7 +26,8 @@ mod unix {
     const ADOPTED: &str = "FITOUT_LOGIN_SHELL";
     const PATIENCE: Duration = Duration::from_secs(5);
     /// Start-up files print what they like, so the list is set off by a mark. Every shell reads this line alike.
-    const SCRIPT: &str = "/usr/bin/printf '\\000fitout\\000'; /usr/bin/env -0; /usr/bin/printf '\\000fitout\\000'";
+    const SCRIPT: &str =
+        "/usr/bin/env printf '\\000fitout\\000'; /usr/bin/env -0; /usr/bin/env printf '\\000fitout\\000'";
     const MARK: &[u8] = b"fitout";
     /// The shell's own, and those that would change how the window is loaded or drawn.
     const NAMES_LEFT: [&str; 5] = ["_", "PWD", "OLDPWD", "SHLVL", "TERM"];

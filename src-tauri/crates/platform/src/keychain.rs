@@ -18,10 +18,7 @@ async fn with_entry<T: Send + 'static>(
 
 /// As bytes, since Windows would hold a password as UTF-16, and so only half as much.
 pub async fn store(name: &str, secret: String) -> io::Result<()> {
-    with_entry(name, move |entry| entry.set_secret(secret.as_bytes())).await.map_err(|error| match error {
-        Error::NoDefaultStore => io::Error::other("none is running"),
-        other => io::Error::other(other.to_string()),
-    })
+    with_entry(name, move |entry| entry.set_secret(secret.as_bytes())).await.map_err(failure)
 }
 
 pub async fn load(name: &str) -> Option<String> {
@@ -30,7 +27,14 @@ pub async fn load(name: &str) -> Option<String> {
 
 pub async fn remove(name: &str) -> io::Result<()> {
     match with_entry(name, |entry| entry.delete_credential()).await {
-        Ok(()) | Err(Error::NoEntry | Error::NoDefaultStore) => Ok(()),
-        Err(error) => Err(io::Error::other(error.to_string())),
+        Ok(()) | Err(Error::NoEntry) => Ok(()),
+        Err(error) => Err(failure(error)),
+    }
+}
+
+fn failure(error: Error) -> io::Error {
+    match error {
+        Error::NoDefaultStore => io::Error::other("none is running"),
+        other => io::Error::other(other.to_string()),
     }
 }

@@ -96,7 +96,13 @@ async fn rejected(case: &Case, lead: Option<String>) -> Box<Check> {
         Some(_) if !uses_plugin => {
             let message =
                 "The server rejects the token or certificate that the kubeconfig holds, which has probably expired.";
-            failed(message.into(), "Let Fitout get fresh tokens instead.").with([Fix::OwnToken])
+            match case.own_token() {
+                Some(request) => {
+                    let hint = format!("Let Fitout get fresh tokens instead, with {}.", request.identity());
+                    failed(message.into(), &hint).with([Fix::OwnToken])
+                }
+                None => failed(message.into(), "Get new ones, and connect again."),
+            }
         }
         Some(Identity::Eks(identity)) => {
             let caller = timeout(STS_PATIENCE, async { identity.chain()?.caller().await }).await;
@@ -138,14 +144,17 @@ fn permissions(case: &Case, session: &Session, user: &str, rights: Answer<(bool,
     if let Some(can) = can {
         return Ok(format!("You may {can}."));
     }
-    let may_be_gke = matches!(case.cluster().provider, Provider::Gke | Provider::Other);
-    if user == GKE_LEGACY_USER && session.certificate().is_some() && may_be_gke {
+    let is_like_legacy = user == GKE_LEGACY_USER && session.certificate().is_some();
+    if let Some(request) = case.own_token().filter(|_| is_like_legacy && case.cluster().provider == Provider::Gke) {
         let message = "This is GKE's legacy client certificate. It logs in as “client”, which has no role binding.";
-        return Err(Check::failed(Step::Permissions, message, "Switch to a Google token.").with([Fix::OwnToken]));
+        let hint = format!("Switch to a Google token, from {}.", request.identity());
+        return Err(Check::failed(Step::Permissions, message, hint).with([Fix::OwnToken]));
     }
     let message = format!("{user} may not list Secrets in {namespace}, which is where Helm keeps its releases.");
     let hint = "Have a role bound to that user, or set the context's namespace to one that you may use.";
-    let mut check = Check::failed(Step::Permissions, message, hint);
+    let guess = " If this is a GKE cluster, that is its legacy certificate: connect from its Terraform state instead.";
+    let may_be_gke = is_like_legacy && case.cluster().provider == Provider::Other;
+    let mut check = Check::failed(Step::Permissions, message, [hint, if may_be_gke { guess } else { "" }].concat());
     check.terraform = case.knowledge().grant(user);
     Err(check.with(case.reconnect_fix()))
 }

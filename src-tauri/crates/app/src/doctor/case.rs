@@ -7,7 +7,7 @@ use std::time::Duration;
 use fitout_cloud::{Choice, Knowledge, Live, Setup};
 use fitout_identity::{Error, Identity, Kind, TokenRequest};
 use fitout_kubeconfig::{Block, Connection};
-use fitout_terraform::{Cluster, Facts};
+use fitout_terraform::{Cluster, Facts, Provider, SignIn};
 use tokio::time::{Instant, timeout_at};
 
 use super::{Check, Fix, Step, Verdict, sentence};
@@ -67,12 +67,25 @@ impl Case {
     pub fn identity(&self) -> Option<Identity> {
         let found = match fitout_cloud::uses_identity(&self.as_written) {
             _ if self.request.is_some() => self.request.clone(),
+            true if self.as_written.provider == Provider::Gke => self.own_token(),
             true => fitout_cloud::without_guessing(&self.as_written, &Choice::default()).ok(),
             false => {
                 Some(fitout_cloud::propose(self.cluster(), &Setup::default(), &Choice::default()).ok()?.chosen.request)
             }
         };
         Some(found?.identity())
+    }
+
+    /// What Fitout's plugin would take over with. Only state or the host name can tell that a certificate is GKE's.
+    pub fn own_token(&self) -> Option<TokenRequest> {
+        let mut cluster = self.as_written.clone();
+        if !fitout_cloud::uses_identity(&cluster) {
+            let is_gke = self.cluster().provider == Provider::Gke;
+            let has_plugin = fitout_cluster::plugin_of(&self.connection.user).is_some();
+            cluster.sign_in = (is_gke && !has_plugin).then_some(SignIn::Google);
+        }
+        cluster.cloud_id = self.cluster().cloud_id.clone();
+        fitout_cloud::replacement(&cluster, &self.connection.user)
     }
 
     pub fn cluster(&self) -> &Cluster {

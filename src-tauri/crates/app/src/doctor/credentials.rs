@@ -50,7 +50,6 @@ pub fn judge(case: &Case, session: Option<&Result<Session, Error>>) -> Verdict {
 
 fn refusal(case: &Case, error: &Error) -> Box<Check> {
     let Problem { mut hint, detail, .. } = error.clone().into();
-    let own_token = fitout_cloud::uses_identity(&case.as_written).then_some(Fix::OwnToken);
     let fixes = match &error.cause {
         Cause::SignIn(cause) if cause.is_cured_by_login() => vec![Some(Fix::SignIn), case.reconnect_fix()],
         Cause::SignIn(cause) => {
@@ -58,10 +57,13 @@ fn refusal(case: &Case, error: &Error) -> Box<Check> {
                 Some(cause.hint.as_deref().unwrap_or("Correct that, or connect again with another identity.").into());
             vec![case.reconnect_fix()]
         }
-        Cause::PluginMissing(_) if own_token.is_some() => {
-            hint = Some("Let Fitout sign in instead, which needs nothing installed.".into());
-            vec![own_token]
-        }
+        Cause::PluginMissing(_) => match case.own_token() {
+            Some(request) => {
+                hint = Some(format!("Let Fitout sign in instead, with {}.", request.identity()));
+                vec![Some(Fix::OwnToken)]
+            }
+            None => vec![case.reconnect_fix()],
+        },
         _ => vec![case.reconnect_fix()],
     };
     let mut check = Check::failed(Step::Credentials, sentence(&error.cause), hint.unwrap_or_default());

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use fitout_cloud::{Auth, Choice, Setup};
 use fitout_kubeconfig::Block;
-use fitout_terraform::SignIn;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -72,13 +70,7 @@ impl App {
                 sign_in(&user).map(|()| "Fitout's sign-in plugin is back".into())
             }
             Fix::OwnToken => {
-                let mut cluster = case.as_written.clone();
-                if !fitout_cloud::uses_identity(&cluster) {
-                    cluster.sign_in = Some(SignIn::Google);
-                }
-                cluster.cloud_id = case.cluster().cloud_id.clone();
-                let choice = Choice { auth: Some(Auth::Fitout), ..Choice::default() };
-                let request = fitout_cloud::propose(&cluster, &Setup::default(), &choice)?.chosen.request;
+                let request = case.own_token().ok_or_else(outdated)?;
                 install_plugin()?;
                 sign_in(&fitout_cloud::own_plugin(&request)?)?;
                 Ok(format!("{context} now signs in with {}", request.identity()))

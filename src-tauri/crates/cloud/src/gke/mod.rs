@@ -56,18 +56,25 @@ pub fn candidates(setup: &Setup) -> Vec<Candidate> {
     };
     let from_module = |block: &Value, reason| {
         // A key that the module holds itself has no name that a context could pin.
-        let file = text(block, &["/credentials"]).map(|file| setup.folder.join(folders::expand_home(file.as_ref())));
+        let file = text(block, &["/credentials", "/credentials/file"])
+            .map(|file| setup.folder.join(folders::expand_home(file.as_ref())));
         let identity = in_file(&file.filter(|file| file.is_file())?);
         Some(Candidate { unvouched_file: identity.key_file.clone(), ..candidate(identity, role.clone(), Some(reason)) })
     };
 
+    let is_left_open = ["credentials", "access_token"].iter().all(|name| provider.get(name).is_none());
     let mut found = Vec::from_iter(from_module(provider, "The module's google provider uses it."));
     if let Some((name, _)) = google::in_environment() {
         let identity = google::key_file_in_environment().map_or_else(|| named(ENVIRONMENT), |file| in_file(&file));
-        found.push(candidate(identity, role.clone(), Some(&format!("{name} is set, so Terraform uses it."))));
+        let reason = format!("{name} is set, so Terraform uses it.");
+        found.push(candidate(identity, role.clone(), is_left_open.then_some(&reason)));
     }
     if google::application_default_file().is_file() {
-        found.push(candidate(named(APPLICATION_DEFAULT), role.clone(), Some("Terraform uses them by default.")));
+        found.push(candidate(
+            named(APPLICATION_DEFAULT),
+            role.clone(),
+            is_left_open.then_some("Terraform uses them by default."),
+        ));
     }
     found.extend(from_module(setup.backend("gcs"), "The module's backend uses it."));
     let active = gcloud::active_account();
@@ -78,7 +85,15 @@ pub fn candidates(setup: &Setup) -> Vec<Candidate> {
         found.push(candidate(identity, role, is_active.then_some("It is gcloud's active account.")));
     }
     found.push(candidate(named(ACTIVE), role.clone(), None));
-    found
+    let (unusable, usable): (Vec<_>, Vec<_>) = found.into_iter().partition(is_unusable);
+    let reason = Some("Fitout cannot use credentials of this type.".to_owned());
+    usable.into_iter().chain(unusable.into_iter().map(|it| Candidate { reason: reason.clone(), ..it })).collect()
+}
+
+/// A file that awaits approval is not read.
+fn is_unusable(candidate: &Candidate) -> bool {
+    let (TokenRequest::Gke(identity), None) = (&candidate.request, &candidate.unvouched_file) else { return false };
+    identity.caller().is_ok_and(|caller| !caller.credentials.is_supported())
 }
 
 pub fn plugin(google: &Identity) -> Result<Plugin, Error> {

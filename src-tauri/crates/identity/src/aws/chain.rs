@@ -111,7 +111,7 @@ impl Chain {
     pub(crate) async fn logout(&self) -> Result<Notes> {
         (0..=self.roles.len()).for_each(|count| self.cache(&self.roles[..count]).clear());
         match &self.base {
-            Base::Sso(role) => role.portal.logout().await.map(|()| Notes::new()),
+            Base::Sso(role) => role.portal.logout().await,
             _ if self.needs_code() => Ok(Notes::new()),
             _ => Ok(still_signed_in("your AWS credentials")),
         }
@@ -144,6 +144,10 @@ impl Chain {
     }
 
     fn keep(&self, roles: &[Role], credentials: &Credentials) {
+        // A helper may follow an active account, so only it can tell whether its last answer still holds.
+        if let (Base::Process(_), []) = (&self.base, roles) {
+            return;
+        }
         let until = credentials.expiry().and_then(|until| Timestamp::try_from(until).ok());
         let Some(until) = until.filter(|until| *until < Timestamp::now() + LONGEST_CACHED) else { return };
         let parts = (credentials.access_key_id(), credentials.secret_access_key(), credentials.session_token());

@@ -127,7 +127,10 @@ impl Profiles {
             let keys = keys.map(|(id, secret)| Base::Keys { id, secret, session: owned("aws_session_token") });
             let Some(arn) = owned("role_arn").filter(|_| seen.is_empty() || keys.is_none()) else {
                 let console = owned("login_session").map(|session| Base::Console { profile: name.into(), session });
-                let base = self.sso(name)?.or(keys).or(console).or(owned("credential_process").map(Base::Process));
+                let other = keys.or(console).or(owned("credential_process").map(Base::Process));
+                // A portal with no account or role is often left over from an earlier set-up.
+                let is_sso = other.is_none() || get("sso_account_id").or(get("sso_role_name")).is_some();
+                let base = if is_sso { self.sso(name)?.or(other) } else { other };
                 return Ok((base.ok_or_else(|| wrong("holds no credentials"))?, roles));
             };
             if seen.contains(&name) {
@@ -207,6 +210,19 @@ credential_source = Ec2InstanceMetadata
     fn roles_are_assumed_outwards_from_the_first_keys() {
         assert_eq!(follow("own").unwrap(), ["own"]);
         assert_eq!(follow("far").unwrap(), ["near", "far"]);
+    }
+
+    #[test]
+    fn a_portal_counts_only_with_an_account_or_role() {
+        let base = |more: &str| {
+            let config = format!("[default]\nsso_start_url = https://portal.invalid\nsso_region = eu-west-1\n{more}");
+            Profiles::parse(config, String::new()).unwrap().follow("default").map(|(base, _)| base)
+        };
+        let keys = "aws_access_key_id = id\naws_secret_access_key = secret\n";
+        assert!(matches!(base(keys), Ok(Base::Keys { .. })));
+        assert!(matches!(base("credential_process = helper\n"), Ok(Base::Process(_))));
+        assert!(matches!(base(&format!("{keys}sso_account_id = 1\nsso_role_name = ops\n")), Ok(Base::Sso(_))));
+        assert!(base("").err().unwrap().reason.contains("no sso_account_id"));
     }
 
     #[test]

@@ -8,7 +8,7 @@ use aws_credential_types::Credentials;
 use aws_lc_rs::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
 use aws_sdk_ssooidc::operation::create_token::{CreateTokenError, CreateTokenOutput};
 use fitout_platform::files::Replacement;
-use fitout_platform::{folders, keychain};
+use fitout_platform::folders;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -16,7 +16,8 @@ use serde_json::{Value, json};
 use super::chain::{sdk, temporary};
 use super::failure;
 use crate::cache::{Cache, hex};
-use crate::login::{Invite, forget, not_approved, remember};
+use crate::login::{Invite, not_approved};
+use crate::renewal::{self, forget, remember};
 use crate::{Error, Invitation, Kind, Notes, Result, http, in_seconds, read_optional, text};
 
 const MARGIN: SignedDuration = SignedDuration::from_secs(30);
@@ -106,7 +107,7 @@ impl Portal {
 
     async fn renew(&self, mut saved: Value) -> Result<String> {
         let is_from_cli = text(&saved, "refreshToken").is_some();
-        let kept = if is_from_cli { None } else { keychain::load(&self.keychain_name()).await };
+        let kept = if is_from_cli { None } else { renewal::load(&self.keychain_name()).await };
         let mut renewal = kept.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_else(|| saved.clone());
         let [Some(id), Some(secret), Some(refresh)] =
             ["clientId", "clientSecret", "refreshToken"].map(|key| text(&renewal, key))
@@ -123,7 +124,7 @@ impl Portal {
             Some(refresh) if is_from_cli => saved["refreshToken"] = refresh.into(),
             Some(refresh) => {
                 renewal["refreshToken"] = refresh.into();
-                keychain::store(&self.keychain_name(), renewal.to_string()).await.ok();
+                renewal::replace(&self.keychain_name(), &renewal.to_string()).await;
             }
             None => {}
         }
@@ -170,12 +171,14 @@ impl Portal {
                 _ => return Err(failure("sign you in", error)),
             }
         };
-        self.save(json!({"startUrl": self.start_url, "region": self.region}), &issued)?;
+        let _turn = Cache::of(&self.keychain_name()).turn().await;
         let renewal = |refresh| json!({"clientId": id, "clientSecret": secret, "refreshToken": refresh}).to_string();
-        Ok(remember(&self.keychain_name(), issued.refresh_token().map(renewal)).await)
+        let notes = remember(&self.keychain_name(), issued.refresh_token().map(renewal)).await?;
+        self.save(json!({"startUrl": self.start_url, "region": self.region}), &issued).map(|_| notes)
     }
 
-    pub async fn logout(&self) -> Result<()> {
+    pub async fn logout(&self) -> Result<Notes> {
+        let _turn = Cache::of(&self.keychain_name()).turn().await;
         if let Some(token) = self.signed_in_as() {
             let file = self.file();
             std::fs::remove_file(&file)

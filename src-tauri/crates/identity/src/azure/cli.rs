@@ -61,10 +61,12 @@ pub async fn az(words: &[&str], flags: &[(&str, Option<&str>)]) -> Result<String
     program::run("az", &mut az).await.map_err(signed_out)
 }
 
-pub async fn login(tenant: Option<&str>, attendant: Attendant<'_>) -> Result<()> {
-    let mut az = command(attendant.has_terminal)?;
+pub async fn login(tenant: Option<&str>, attendant: Attendant<'_>, opens_browser: bool) -> Result<()> {
+    // Without a browser, the user must see the code that it prints.
+    let mut az = command(attendant.has_terminal || !opens_browser)?;
     // Otherwise it asks which subscription to make active.
     az.args(["login", "--output", "none"]).env("AZURE_CORE_LOGIN_EXPERIENCE_V2", "off");
+    az.args((!opens_browser).then_some("--use-device-code"));
     if let Some(tenant) = tenant {
         az.args(["--tenant", program::plain("tenant id", tenant)?]);
     }

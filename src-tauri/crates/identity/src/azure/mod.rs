@@ -11,9 +11,9 @@ pub use principal::{Principal, Proof};
 
 use self::own::Application;
 use crate::cache::{Cache, digest};
-use crate::login::{Invite, forget, still_signed_in};
+use crate::login::{Invite, still_signed_in};
 use crate::request::{Flags, word};
-use crate::{Attendant, Error, Kind, Notes, Result, Token, program, variable};
+use crate::{Attendant, Error, Kind, Notes, Result, Token, program, renewal, variable};
 
 /// The application behind managed Entra, in every Azure cloud.
 pub const AKS_SERVER: &str = "6dae42f8-4368-4678-94ff-3960e28e3630";
@@ -161,9 +161,14 @@ impl Identity {
         })
     }
 
-    pub(crate) async fn login(&self, attendant: Attendant<'_>, invite: Invite<'_>) -> Result<Notes> {
+    pub(crate) async fn login(
+        &self,
+        attendant: Attendant<'_>,
+        opens_browser: bool,
+        invite: Invite<'_>,
+    ) -> Result<Notes> {
         if self.method() == Method::Az {
-            cli::login(self.tenant_id.as_deref(), attendant).await?;
+            cli::login(self.tenant_id.as_deref(), attendant, opens_browser).await?;
         }
         let caller = self.caller()?;
         let Source::Own(application) = &caller.0 else {
@@ -177,8 +182,9 @@ impl Identity {
         let cache = caller.cache();
         let _turn = cache.turn().await;
         cache.clear();
+        let notes = renewal::remember(&application.keychain_name(), refresh).await?;
         cache.write(self.server(), caller.owner(), &token);
-        Ok(crate::login::remember(&application.keychain_name(), refresh).await)
+        Ok(notes)
     }
 }
 
@@ -260,7 +266,7 @@ impl Caller {
         match &self.0 {
             Source::Cli(_) => Ok(still_signed_in("az, until `az logout`,")),
             Source::Principal(_) => Ok(still_signed_in("the service principal")),
-            Source::Own(application) => forget(&application.keychain_name()).await.map(|()| Notes::new()),
+            Source::Own(application) => renewal::forget(&application.keychain_name()).await,
         }
     }
 }

@@ -5,7 +5,6 @@ use std::net::Ipv4Addr;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use fitout_platform::keychain;
 use sha2::{Digest, Sha256};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
@@ -14,6 +13,7 @@ use tokio::task::JoinSet;
 use crate::error::clause;
 use crate::http::{self, Answer};
 use crate::login::{Invite, not_approved};
+use crate::renewal::{self, random};
 use crate::{Error, Invitation, Kind, Result, Token, text};
 
 const LONGEST_REQUEST: u64 = 64 << 10;
@@ -43,7 +43,7 @@ impl Application {
 
     pub async fn renew(&self, resource: &str) -> Result<Token> {
         let signed_out = || Error::new(Kind::SignedOut, "you are not signed in to Entra, or the sign-in has expired");
-        let refresh = keychain::load(&self.keychain_name()).await.ok_or_else(signed_out)?;
+        let refresh = renewal::load(&self.keychain_name()).await.ok_or_else(signed_out)?;
         let scope = scopes(resource);
         let answer = self
             .ask("token", &[("grant_type", "refresh_token"), ("refresh_token", &refresh), ("scope", &scope)])
@@ -53,7 +53,7 @@ impl Application {
         }
         let (token, next) = answer.tokens()?;
         if let Some(next) = next {
-            keychain::store(&self.keychain_name(), next).await.ok();
+            renewal::replace(&self.keychain_name(), &next).await;
         }
         Ok(token)
     }
@@ -125,12 +125,6 @@ impl Application {
 
 fn scopes(resource: &str) -> String {
     format!("{} offline_access", super::scope(resource))
-}
-
-fn random() -> String {
-    let mut bytes = [0; 32];
-    aws_lc_rs::rand::fill(&mut bytes).expect("the system has no random numbers");
-    BASE64_URL_SAFE_NO_PAD.encode(bytes)
 }
 
 /// The query of a request that belongs to this sign-in.

@@ -64,8 +64,9 @@ pub(super) async fn token(account: &str) -> Result<Token> {
     Ok(Token::expiring(secret, expiry))
 }
 
-pub(super) async fn login(identity: &Identity, attendant: Attendant<'_>) -> Result<()> {
-    let mut gcloud: Command = program::named("gcloud", attendant.has_terminal).ok_or_else(|| {
+pub(super) async fn login(identity: &Identity, attendant: Attendant<'_>, opens_browser: bool) -> Result<()> {
+    // Without a browser, it prints an address and asks for a code.
+    let mut gcloud: Command = program::named("gcloud", attendant.has_terminal || !opens_browser).ok_or_else(|| {
         Error::new(Kind::Settings, "signing in to Google takes gcloud, which is not on PATH")
             .hint("Install the Google Cloud CLI, or connect with a key file.")
     })?;
@@ -76,5 +77,6 @@ pub(super) async fn login(identity: &Identity, attendant: Attendant<'_>) -> Resu
         (_, Some(Ambient::ApplicationDefault)) => gcloud.args(["auth", "application-default", "login"]),
         _ => gcloud.args(["auth", "login"]),
     };
+    gcloud.args((!opens_browser).then_some("--no-launch-browser"));
     program::run("gcloud", &mut gcloud).await.map(drop)
 }

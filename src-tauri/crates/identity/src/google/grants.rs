@@ -20,12 +20,17 @@ pub fn is_supported(file: &Value) -> bool {
     own["type"] == "authorized_user" || own["type"] == "service_account"
 }
 
-pub async fn token(file: &Value) -> Result<Token> {
+pub fn require_supported(file: &Value) -> Result<()> {
     if !is_supported(file) {
         let reason = format!("Fitout cannot use Google credentials of the type {}", file["type"]);
         return Err(Error::new(Kind::Settings, reason)
             .hint("Give them to `gcloud auth login --cred-file`, and connect with that account."));
     }
+    Ok(())
+}
+
+pub async fn token(file: &Value) -> Result<Token> {
+    require_supported(file)?;
     if file["type"] != IMPERSONATED {
         return exchange(file).await;
     }

@@ -109,6 +109,10 @@ impl Credentials {
     pub fn is_supported(&self) -> bool {
         !matches!(self, Self::File(json) if !grants::is_supported(json))
     }
+
+    pub fn require_supported(&self) -> Result<()> {
+        if let Self::File(json) = self { grants::require_supported(json) } else { Ok(()) }
+    }
 }
 
 impl Identity {
@@ -145,11 +149,11 @@ impl Identity {
         Ok(Caller { credentials, impersonate })
     }
 
-    pub(crate) async fn login(&self, attendant: Attendant<'_>) -> Result<Notes> {
+    pub(crate) async fn login(&self, attendant: Attendant<'_>, opens_browser: bool) -> Result<Notes> {
         let is_unpinned = self.account.is_none() && self.credentials.is_none();
         let is_given = self.credentials == Some(Ambient::Environment) || is_unpinned && in_environment().is_some();
         if self.key_file.is_none() && !is_given {
-            gcloud::login(self, attendant).await?;
+            gcloud::login(self, attendant, opens_browser).await?;
         }
         let caller = self.caller()?;
         caller.discard();

@@ -13,6 +13,7 @@ use fitout_kubeconfig::Block;
 use serde_json::Value;
 
 pub use self::gke::is_google_token;
+pub use self::plugin::Plugin;
 use crate::cluster::Rank;
 use crate::{Cluster, Provider, SignIn};
 
