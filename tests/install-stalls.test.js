@@ -76,3 +76,13 @@ journey("success says how to reach the service, and that a load balancer has yet
   await ok(world.kubectl("patch", "service/front", "-n=shop", "--subresource=status", "-p", status));
   assert.match(await ok(install()), /Service front +http:\/\/front\.invalid\n/);
 });
+
+journey("a release that Fitout is still installing is not recovered from under it", async (world) => {
+  await useLab(world);
+  const chart = await chartOf(world, "slow", deployment("slow", { nodeSelector: { no: "node" } }));
+  const install = world.start("fitout", ["install", "slow", chart, "--yes"]);
+  await eventually(() => assert.match(install.stderr, /Waiting up to/));
+  const { code, stderr } = await world.fitout("release", "recover", "slow", "--yes");
+  assert.deepEqual([code, /already being changed/.test(stderr)], [1, true], stderr);
+  await install.stop("SIGINT");
+});

@@ -10,6 +10,6 @@ export default defineConfig({
     // One sheet keeps the cascade the same whichever screen loads first.
     cssCodeSplit: false,
     // The default is meant for a network; these files are read from the binary.
-    chunkSizeWarningLimit: 600,
+    chunkSizeWarningLimit: 800,
   },
 });

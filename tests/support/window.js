@@ -59,7 +59,12 @@ export class Window {
   /** Waits until the element is enabled and uncovered, and clicks it. */
   async click(locator, options) {
     await eventually(async () => {
-      await this.#session.post(`${elementPath(await this.#first(locator, true))}/click`);
+      const element = await this.#first(locator, true);
+      await this.#session.post(`${elementPath(element)}/click`).catch(async (error) => {
+        // WebDriver does not scroll to an element of which an edge shows.
+        await this.evaluate((element) => element.scrollIntoView({ block: "nearest" }), element);
+        throw error;
+      });
     }, options);
   }
 

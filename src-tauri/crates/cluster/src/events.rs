@@ -10,8 +10,8 @@ use ts_rs::TS;
 use crate::inspector::text;
 use crate::{Error, Inspector, ObjectRef};
 
-/// Warnings about a node, which every pod on it gets.
-const NOISE: [&str; 2] = ["MissingClusterDNS", "DNSConfigForming"];
+/// Warnings about a node, which every pod on it gets, and one that the API server gives a new Service by mistake.
+const NOISE: [&str; 3] = ["MissingClusterDNS", "DNSConfigForming", "ClusterIPNotAllocated"];
 const EVENTS_SHOWN: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]

@@ -158,6 +158,7 @@ impl Secrets {
                         .is_some_and(|one| is_secret_key(one) && !one.to_lowercase().ends_with("secret"))
                         && item.as_array().is_some_and(|items| items.iter().all(Value::is_string));
                     let holds_secrets = is_list_of_secrets
+                        || in_values && is_map_of_secrets(key, item)
                         || is_secret_object && matches!(key.as_str(), "data" | "stringData")
                         || is_secret_variable && key == "value"
                         || is_secret_key(key) && !item.is_object() && !item.is_array();
@@ -188,6 +189,18 @@ impl Secrets {
 /// A log may show it without the rest. A short one could be any word, such as the user's name.
 fn password_in_url(text: &str) -> Option<String> {
     url::Url::parse(text).ok()?.password().filter(|password| password.len() >= UNMISTAKABLE).map(Into::into)
+}
+
+/// As in `secrets: {stripe: …}`, and unlike `secrets: {create: true, name: …}`.
+fn is_map_of_secrets(key: &str, item: &Value) -> bool {
+    let is_entry = |(key, item): (&String, &Value)| {
+        item.is_string()
+            && !["name", "key", "path", "type"]
+                .iter()
+                .any(|end| key.to_lowercase().ends_with(end) && !is_secret_key(key))
+    };
+    ["secrets", "secretEnv", "envSecrets", "credentials"].contains(&key)
+        && item.as_object().is_some_and(|map| map.iter().all(is_entry))
 }
 
 /// What a template or an error may make of a text: base64, `quote`, `toJson`, `squote`, `urlquery` or `indent`.

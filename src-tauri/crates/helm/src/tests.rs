@@ -172,3 +172,10 @@ fn a_secret_is_known_when_it_is_wrapped_listed_part_of_a_url_or_under_any_key_of
     let masked = Secrets::of(&[&record]).mask_text("nested listed Hunter2Hunter2 Zq81mmP0aa7731Xk shop-database");
     assert_eq!(masked, format!("{MASK} {MASK} {MASK} {MASK} shop-database"));
 }
+
+#[test]
+fn a_map_of_secrets_is_masked_and_one_that_names_a_secret_is_not() {
+    let values = json!({"secrets": {"stripe": "sk_1"}, "db": {"secrets": {"name": "db", "user": "u"}}});
+    let masked = Secrets::default().mask_values(&values);
+    assert_eq!((&masked["secrets"]["stripe"], &masked["db"]), (&json!(MASK), &values["db"]));
+}

@@ -41,7 +41,10 @@ pub fn everything() -> Result<()> {
     for packages in selections {
         cargo("test").args(packages).arg("--").args(corpus).run()?;
     }
-    journeys(&[])
+    journeys(&[])?;
+    #[cfg(target_os = "linux")]
+    crate::cross::check()?;
+    Ok(())
 }
 
 pub fn journeys(args: &[OsString]) -> Result<()> {

@@ -1,10 +1,12 @@
 //! A running change to a release. It belongs to the app, so it goes on whatever becomes of the window.
 
+use std::fs::{File, TryLockError};
 use std::sync::Arc;
 use std::time::Instant;
 
 use fitout_cluster::{ObjectHealth, ObjectRef};
 use fitout_helm::{Level, Release, Releases, Secrets, Target};
+use fitout_platform::files;
 use jiff::Timestamp;
 use serde::Serialize;
 use tokio::sync::Notify;
@@ -180,13 +182,8 @@ impl App {
         work: impl FnOnce(Progress) -> Work,
     ) -> Result<u32> {
         self.refuse_if_moved(&plan, confirmation).await?;
-        let Target { context, namespace, name, .. } = &plan.target;
+        let turn = self.take_turn_at(&plan)?;
         let mut installs = lock(&self.installs);
-        let mut running = installs.jobs.values().map(|job| &job.install).filter(|install| install.is_running());
-        if running.any(|other| (&other.context, &other.namespace, &other.name) == (context, namespace, name)) {
-            return Err(Problem::new(ProblemCode::Conflict, format!("“{name}” is already being changed."))
-                .hint("Wait for that to end."));
-        }
         installs.last_id += 1;
         let (id, cancel) = (installs.last_id, Arc::new(Notify::new()));
         installs.jobs.insert(id, Job { install: Install::of(&plan, id), plan: plan.clone(), cancel: cancel.clone() });
@@ -198,9 +195,29 @@ impl App {
             let mut watch = Watch::new(&app, id, &plan);
             let outcome = tokio::select! { outcome = work => outcome, never = watch.follow() => match never {} };
             watch.look_last().await;
+            drop(turn);
             app.finish(id, &plan, outcome).await;
         });
         Ok(id)
+    }
+
+    /// A pending record does not say whether its Helm lives, so a recovery could otherwise race the app or the CLI.
+    fn take_turn_at(&self, plan: &Plan) -> Result<File> {
+        let Target { namespace, name, .. } = &plan.target;
+        let place = [plan.cluster.session.connection().server(), namespace, name];
+        let folder = place.iter().fold(self.settings.file().with_file_name("changing"), |folder, part| {
+            folder.join(part.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_"))
+        });
+        let unwritable =
+            |cause| Problem::new(ProblemCode::Settings, format!("Cannot write in {}: {cause}.", folder.display()));
+        let turn = files::open_lock(&folder).map_err(unwritable)?;
+        match turn.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                Err(Problem::new(ProblemCode::Conflict, format!("“{name}” is already being changed."))
+                    .hint("Wait for that to end."))
+            }
+            _ => Ok(turn),
+        }
     }
 
     async fn refuse_if_moved(&self, plan: &Plan, confirmation: Option<&str>) -> Result<()> {
