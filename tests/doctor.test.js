@@ -18,7 +18,7 @@ import {
   resource,
   writeState,
 } from "./support/clouds/states.js";
-import { fails, journey, json, ok } from "./support/index.js";
+import { eventually, fails, journey, json, ok } from "./support/index.js";
 import { useLab } from "./support/kubeconfigs.js";
 
 const STEPS = ["credentials", "dns", "route", "tls", "authentication", "identity", "permissions", "nodes"];
@@ -137,7 +137,8 @@ journey(
     });
     await writeState(world, eks(`https://127.0.0.1:${await listen(world, front)}`));
     await connect("default");
-    await diagnosis(world, "authentication", /clock is 20 minutes behind/);
+    // For ten seconds the API server remembers a token that it has accepted.
+    await eventually(() => diagnosis(world, "authentication", /clock is 20 minutes behind/));
   },
 );
 
