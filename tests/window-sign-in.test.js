@@ -59,7 +59,11 @@ journey(
     await window.find(/role\/guarded has no access entry/);
     await window.find({ label: "Copy the Terraform" });
     aws.admitted.add("guarded");
-    await window.click("Check again");
+    // The check that the new proxy set off may come late enough to pass by itself.
+    await eventually(async () => {
+      if ((await window.texts("1 of 1 Ready.")).length === 0)
+        await window.click("Check again", { timeout: 1000 });
+    });
     await window.find("1 of 1 Ready.");
     await window.click("Ask the cloud");
     await window.find(/The cluster is running/);

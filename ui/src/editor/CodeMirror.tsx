@@ -52,7 +52,7 @@ export default function CodeMirror(props: EditorProps) {
   useEffect(() => {
     if (!view || view.state.doc.toString() === value) return;
     view.dispatch({
-      changes: { from: 0, to: view.state.doc.length, insert: value },
+      changes: difference(view.state.doc.toString(), value),
       annotations: fromProps.of(true),
     });
   }, [view, value]);
@@ -86,4 +86,13 @@ export default function CodeMirror(props: EditorProps) {
       <div ref={host} className={styles.host} />
     </div>
   );
+}
+
+/** Replacing the whole text would parse and draw all of it again. */
+function difference(before: string, after: string) {
+  const shortest = Math.min(before.length, after.length);
+  let [from, kept] = [0, 0];
+  while (from < shortest && before[from] === after[from]) from++;
+  while (kept < shortest - from && before.at(-1 - kept) === after.at(-1 - kept)) kept++;
+  return { from, to: before.length - kept, insert: after.slice(from, after.length - kept) };
 }

@@ -12,9 +12,9 @@ use crate::paths;
 use crate::process::{Run, announce};
 use crate::setup::{self, npm};
 
-/// Journeys mostly wait for pods and windows, so several labs keep two cores busy.
+/// Journeys mostly wait for pods and windows, so a second lab nearly halves their time.
 #[cfg(target_os = "linux")]
-const LABS: usize = 3;
+const LABS: usize = 2;
 
 pub fn everything() -> Result<()> {
     setup::for_building()?;

@@ -1,5 +1,5 @@
 import { CircleSlash, Ellipsis, Link2, Undo2 } from "lucide-react";
-import { useId } from "react";
+import { memo, useId } from "react";
 import { Button } from "../../components/Button";
 import { Menu } from "../../components/Menu";
 import type { ValueField } from "../../wire";
@@ -10,7 +10,19 @@ import type { Editor } from "./useEditing";
 
 type Props = { field: ValueField; editor: Editor; onBind: () => void };
 
-export function FieldRow({ field, editor, onBind }: Props) {
+/** All of the editor that a row shows. Its functions act on the latest values, whichever render made them. */
+function shown({ field: { pointer }, editor }: Props) {
+  const changed = editor.check?.changed.find((each) => each.pointer === pointer);
+  return JSON.stringify([changed, editor.rejected[pointer], issuesAt(editor, pointer)]);
+}
+
+/** A keystroke redraws its own row alone. */
+export const FieldRow = memo(
+  Row,
+  (before, after) => before.field === after.field && shown(before) === shown(after),
+);
+
+function Row({ field, editor, onBind }: Props) {
   const id = useId();
   const { pointer, label, description } = field;
   const changed = editor.check?.changed.find((each) => each.pointer === pointer);

@@ -62,15 +62,27 @@ pub fn run(wanted: &[OsString]) -> Result<()> {
             .arg(serde_json::json!({"bundle": {"windows": {"certificateThumbprint": thumbprint}}}).to_string());
     }
     tauri.arg("--bundles").args(&bundles).run()?;
-    bundles.iter().try_for_each(|kind| report(&release.join("bundle").join(kind)))
+    bundles.iter().try_for_each(|kind| finish(&release.join("bundle").join(kind)))
 }
 
-fn report(folder: &Path) -> Result<()> {
+fn finish(folder: &Path) -> Result<()> {
     let entries = fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
     for installer in entries.flatten().map(|entry| entry.path()).filter(|path: &PathBuf| path.is_file()) {
+        if folder.ends_with("deb") {
+            compress_with_xz(&installer)?;
+        }
         let mb = installer.metadata()?.len().div_ceil(1_000_000);
         println!("{} ({mb} MB)", installer.display());
         ensure!(mb <= MOST_DEB_MB || !folder.ends_with("deb"), "the .deb is over {MOST_DEB_MB} MB");
     }
     Ok(())
+}
+
+/// The bundler's gzip leaves it half as large again.
+fn compress_with_xz(deb: &Path) -> Result<()> {
+    announce("Compressing the .deb");
+    let unpacked = deb.with_extension("unpacked");
+    Command::new("dpkg-deb").arg("--raw-extract").arg(deb).arg(&unpacked).run()?;
+    Command::new("dpkg-deb").args(["--root-owner-group", "-Zxz", "--build"]).arg(&unpacked).arg(deb).read()?;
+    Ok(fs::remove_dir_all(unpacked)?)
 }
