@@ -66,6 +66,9 @@ journey(
     await window.find(/exited with code 4/);
     await window.find("no such table");
 
+    // Until it restarts, the run that failed is not yet a previous one.
+    const restarted = "--for=jsonpath={.status.containerStatuses[0].restartCount}=1";
+    await ok(world.kubectl("wait", "pod", "--selector=app=once", restarted, "--timeout=60s"));
     await backToList(window);
     await openRelease(window, "crashing");
     await window.find(/Container main exited with code 7, and has restarted/);
