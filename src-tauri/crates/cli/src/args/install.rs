@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use fitout_app::Remedy;
 
-use super::{Format, Target, duration};
+use super::{Caution, Format, Target, duration};
 
 #[derive(Args)]
 pub struct SearchArgs {
@@ -42,15 +42,8 @@ pub struct InstallArgs {
     /// Together, the whole set of overrides; with none, the present ones stay
     #[arg(short = 'f', long = "values", value_name = "FILE", num_args = 1..)]
     pub values: Vec<PathBuf>,
-    /// Check and preview, and change nothing
-    #[arg(long)]
-    pub dry_run: bool,
-    /// Do not ask
-    #[arg(short, long)]
-    pub yes: bool,
-    /// The context's name, which one marked production needs
-    #[arg(long, value_name = "CONTEXT")]
-    pub confirm: Option<String>,
+    #[command(flatten)]
+    pub caution: Caution,
     /// Adopt objects that belong to another release or tool
     #[arg(long)]
     pub take_ownership: bool,

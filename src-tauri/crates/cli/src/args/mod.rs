@@ -193,6 +193,26 @@ pub struct Target {
     pub namespace: Option<String>,
 }
 
+#[derive(Args, Clone)]
+pub struct Consent {
+    /// Do not ask
+    #[arg(short, long)]
+    pub yes: bool,
+    /// The name that you would be asked to type, such as a production context's
+    #[arg(long, value_name = "NAME")]
+    pub confirm: Option<String>,
+}
+
+/// For a change that has no `plan` command to show it.
+#[derive(Args)]
+pub struct Caution {
+    /// Show what it would do, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub consent: Consent,
+}
+
 fn duration(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse::<jiff::SignedDuration>().ok().and_then(|duration| Duration::try_from(duration).ok());
     duration.filter(|duration| duration.as_secs() > 0).ok_or("give a duration such as 90s or 10m")

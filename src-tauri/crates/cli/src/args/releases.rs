@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand, ValueEnum};
 
-use super::{Format, Target, duration};
+use super::{Caution, Format, Target, duration};
 
 #[derive(Args)]
 pub struct ListArgs {
@@ -130,15 +130,8 @@ pub struct Revision {
 pub struct Change {
     #[command(flatten)]
     pub release: NamedRelease,
-    /// Show what it would do, and change nothing
-    #[arg(long)]
-    pub dry_run: bool,
-    /// Do not ask
-    #[arg(short, long)]
-    pub yes: bool,
-    /// The context's name, where it is marked production
-    #[arg(long, value_name = "CONTEXT")]
-    pub confirm: Option<String>,
+    #[command(flatten)]
+    pub caution: Caution,
     /// How long to wait for each hook, and for the objects [default: 5m]
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub timeout: Option<Duration>,

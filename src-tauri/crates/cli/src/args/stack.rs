@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
 
-use super::Format;
+use super::{Caution, Consent, Format};
 
 #[derive(Subcommand)]
 pub enum StackCommand {
@@ -35,11 +35,8 @@ pub enum StackCommand {
         /// Also delete this volume or load balancer, by its id in the list
         #[arg(long, value_name = "ID")]
         delete: Vec<String>,
-        /// List, and change nothing
-        #[arg(long)]
-        dry_run: bool,
         #[command(flatten)]
-        consent: Consent,
+        caution: Caution,
         #[command(flatten)]
         format: Format,
     },
@@ -106,16 +103,6 @@ pub struct StackOnCluster {
     /// Allow the commands and local files that state names for signing in
     #[arg(long)]
     pub approve: bool,
-}
-
-#[derive(Args)]
-pub struct Consent {
-    /// Do not ask
-    #[arg(short, long)]
-    pub yes: bool,
-    /// The cluster's name, which a teardown or a production cluster needs
-    #[arg(long, value_name = "NAME")]
-    pub confirm: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

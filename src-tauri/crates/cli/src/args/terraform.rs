@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use fitout_app::terraform::ModuleChoice;
 
+use super::Consent;
+
 #[derive(Args)]
 pub struct Module {
     /// The root module's folder
@@ -26,12 +28,8 @@ pub enum TerraformAction {
     Apply {
         #[command(flatten)]
         module: Module,
-        /// Do not ask
-        #[arg(short, long)]
-        yes: bool,
-        /// The name of a cluster that the plan destroys, or of a production context
-        #[arg(long, value_name = "NAME")]
-        confirm: Option<String>,
+        #[command(flatten)]
+        consent: Consent,
     },
     /// Write the helm commands of its provisioners to fitout.yaml
     Stack(Module),

@@ -6,6 +6,7 @@ use std::time::Duration;
 use fitout_app::{App, Health, Install, Level, ObjectHealth, Problem, ProblemCode, Result, StopRequests};
 use similar::TextDiff;
 
+use crate::args::Consent;
 use crate::bar::Bar;
 use crate::{output, prompt};
 
@@ -19,7 +20,7 @@ pub fn check_confirmation(confirm: Option<&str>, context: &str) -> Result<()> {
 }
 
 /// Asks what the options leave open. Returns the context's name, if the user gave it.
-pub fn ask(context: &str, production: bool, yes: bool, confirm: Option<String>) -> Result<Option<String>> {
+pub fn ask(context: &str, production: bool, Consent { yes, confirm }: Consent) -> Result<Option<String>> {
     let needs_name = production && confirm.is_none();
     if yes && !needs_name {
         return Ok(confirm);

@@ -10,6 +10,7 @@ use fitout_app::{
 use super::change::{ask, check_confirmation, declined, diff, follow};
 use super::releases::resolve;
 use super::search::with_login_hint;
+use crate::args::Caution;
 use crate::args::install::InstallArgs;
 use crate::output;
 
@@ -37,9 +38,10 @@ async fn review_and_install(app: &Arc<App>, args: InstallArgs) -> Result<()> {
 /// The review and the typed confirmation, unless this is a dry run.
 async fn review(app: &App, args: InstallArgs) -> Result<Option<(Review, Option<String>)>> {
     let remedies = args.remedies();
-    let InstallArgs { name, chart, repo, version, target, values, dry_run, yes, confirm, timeout, .. } = args;
+    let InstallArgs { name, chart, repo, version, target, values, caution, timeout, .. } = args;
+    let Caution { dry_run, consent } = caution;
     let (context, namespace) = resolve(app, &target)?;
-    check_confirmation(confirm.as_deref(), &context)?;
+    check_confirmation(consent.confirm.as_deref(), &context)?;
     let chart = app.open_chart(&ChartRef { chart, repo, version }).await.map_err(with_login_hint)?.id;
     let values = if values.is_empty() { Overrides::Installed } else { Overrides::Files(values) };
     let request = InstallRequest { context, namespace, name, chart, values, based_on: None, remedies, timeout };
@@ -57,7 +59,7 @@ async fn review(app: &App, args: InstallArgs) -> Result<Option<(Review, Option<S
     output::progress(&(describe(&review) + "\n"));
 
     let (context, production) = (review.context.clone(), review.production);
-    let asked = tokio::task::spawn_blocking(move || ask(&context, production, yes, confirm));
+    let asked = tokio::task::spawn_blocking(move || ask(&context, production, consent));
     let confirmation = asked.await.map_err(|_| declined())??;
     Ok(Some((review, confirmation)))
 }

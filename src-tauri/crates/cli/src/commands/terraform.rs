@@ -9,18 +9,12 @@ use fitout_app::terraform::{Action, ModuleChoice, Phase, PlanReview, ResourceSta
 use fitout_app::{App, Problem, ProblemCode, Result, StopRequests};
 
 use super::check;
+use crate::args::Consent;
 use crate::args::terraform::TerraformAction;
 use crate::bar::Bar;
 use crate::{output, prompt};
 
 const FOLLOW_EVERY: Duration = Duration::from_millis(50);
-
-/// What the options allow without asking.
-#[derive(Clone)]
-struct Leave {
-    yes: bool,
-    confirm: Option<String>,
-}
 
 struct Follower<'a> {
     app: &'a App,
@@ -30,10 +24,10 @@ struct Follower<'a> {
 }
 
 pub async fn run(app: &Arc<App>, action: TerraformAction) -> Result<()> {
-    let (module, leave): (ModuleChoice, _) = match action {
+    let (module, consent): (ModuleChoice, _) = match action {
         TerraformAction::Stack(module) => return stack(app, &module.into()),
         TerraformAction::Plan(module) => (module.into(), None),
-        TerraformAction::Apply { module, yes, confirm } => (module.into(), Some(Leave { yes, confirm })),
+        TerraformAction::Apply { module, consent } => (module.into(), Some(consent)),
     };
     let stop = StopRequests::listen().map_err(|cause| Problem::new(ProblemCode::Internal, cause))?;
     let mut follower = Follower { app, stop, lines_shown: 0, is_stopping: false };
@@ -41,7 +35,7 @@ pub async fn run(app: &Arc<App>, action: TerraformAction) -> Result<()> {
         follower.see_out(&folder).await?;
     }
     let folder = app.start_run(&module)?;
-    let result = follower.attend(&folder, leave.as_ref()).await;
+    let result = follower.attend(&folder, consent.as_ref()).await;
     app.dismiss_run(&folder);
     result
 }
@@ -61,7 +55,7 @@ impl Follower<'_> {
         Ok(())
     }
 
-    async fn attend(&mut self, folder: &Path, leave: Option<&Leave>) -> Result<()> {
+    async fn attend(&mut self, folder: &Path, consent: Option<&Consent>) -> Result<()> {
         loop {
             let run = self.follow(folder).await?;
             let (turn, is_untouched) = (run.progress.turn, run.progress.applied_stages.is_empty());
@@ -82,12 +76,12 @@ impl Follower<'_> {
                 Phase::Review => {
                     let review = self.app.review_plan(folder, turn).await?;
                     let text = describe(&run, &review);
-                    let Some(leave) = leave.cloned() else {
+                    let Some(consent) = consent.cloned() else {
                         output::result(&text);
                         return Ok(());
                     };
                     output::progress(&format!("\n{text}\n"));
-                    let typed = self.ask(is_untouched, move || ask_to_apply(&review, leave, is_untouched)).await?;
+                    let typed = self.ask(is_untouched, move || ask_to_apply(&review, consent, is_untouched)).await?;
                     self.app.apply_plan(folder, turn, typed.as_deref())?;
                 }
                 _ => return conclude(run),
@@ -154,7 +148,7 @@ fn ask_for(variables: &[Variable]) -> Result<BTreeMap<String, String>> {
 }
 
 /// Returns the name that confirms it, if one was given.
-fn ask_to_apply(review: &PlanReview, Leave { yes, confirm }: Leave, is_untouched: bool) -> Result<Option<String>> {
+fn ask_to_apply(review: &PlanReview, Consent { yes, confirm }: Consent, is_untouched: bool) -> Result<Option<String>> {
     let needed = review.confirmation.as_ref().filter(|needed| confirm.as_ref() != Some(&needed.name));
     let refused = |why: &str, hint: String| {
         Err(Problem::new(ProblemCode::NeedsConfirmation, format!("{why} The plan was not applied.")).hint(hint))

@@ -7,13 +7,14 @@ use fitout_app::{App, Problem, ProblemCode, ReleaseId, Repair, RepairRequest, Re
 use super::identify;
 use super::inspect::sections_text;
 use crate::args::releases::Change;
+use crate::args::{Caution, Consent};
 use crate::commands::change::{ask, check_confirmation, declined, follow};
 use crate::{output, prompt};
 
 pub async fn run(app: &Arc<App>, change: Change, repair: Repair, deletes_data: bool) -> Result<()> {
-    let Change { release, dry_run, yes, confirm, timeout } = change;
+    let Change { release, caution: Caution { dry_run, consent }, timeout } = change;
     let id = identify(app, &release)?;
-    check_confirmation(confirm.as_deref(), &id.context)?;
+    check_confirmation(consent.confirm.as_deref(), &id.context)?;
     let review = app.review_repair(&id, RepairRequest { repair, deletes_data, timeout }).await?;
     if dry_run {
         output::result(&describe(&id, &review, deletes_data));
@@ -22,12 +23,12 @@ pub async fn run(app: &Arc<App>, change: Change, repair: Repair, deletes_data: b
     output::progress(&(describe(&id, &review, deletes_data) + "\n"));
 
     // With --yes, the name on the command line is the one that was typed.
-    let asks_name = review.destructive && !yes && prompt::is_possible();
+    let asks_name = review.destructive && !consent.yes && prompt::is_possible();
     let name = if asks_name { prompt::ask(&format!("Type {} to go on: ", id.name)) } else { id.name.clone() };
     if name != id.name {
         return Err(declined());
     }
-    let context = ask(&id.context, review.production, yes || asks_name, confirm)?;
+    let context = ask(&id.context, review.production, Consent { yes: consent.yes || asks_name, ..consent })?;
     let stop = StopRequests::listen().map_err(|cause| Problem::new(ProblemCode::Internal, cause))?;
     follow(app, app.start_repair(review.id, Some(&name), context.as_deref()).await?, stop).await
 }

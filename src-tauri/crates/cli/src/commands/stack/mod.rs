@@ -9,8 +9,9 @@ use std::sync::Arc;
 use fitout_app::stack::{Format, Intent, LeftoverKind, Phase, SCHEMA, StackRun, StackTarget, StepRun};
 use fitout_app::{App, Problem, ProblemCode, Result, StopRequests};
 
-use super::change::{ask, declined};
-use crate::args::stack::{Consent, ExportFormat, StackCommand, StackFile, StackOnCluster};
+use super::change::{ask, check_confirmation, declined};
+use crate::args::stack::{ExportFormat, StackCommand, StackFile, StackOnCluster};
+use crate::args::{Caution, Consent};
 use crate::bar::Bar;
 use crate::{output, prompt};
 
@@ -38,7 +39,7 @@ async fn dispatch(app: &Arc<App>, command: StackCommand, stop: &mut StopRequests
             output::progress(&report::describe(&plan, &[]));
             start(app, &plan, consent, Vec::new(), stop).await?;
         }
-        StackCommand::Teardown { stack, delete_volumes, mut delete, dry_run, consent, format } => {
+        StackCommand::Teardown { stack, delete_volumes, mut delete, caution: Caution { dry_run, consent }, format } => {
             let plan = plan(app, stack, Intent { teardown: true, ..Intent::default() }, stop).await?;
             let own_volumes = plan.leftovers.iter().filter(|it| it.kind == LeftoverKind::Volume && it.step.is_some());
             delete.extend(own_volumes.filter(|_| delete_volumes).map(|volume| volume.id.clone()));
@@ -93,16 +94,11 @@ async fn start(
     also: Vec<String>,
     stop: &mut StopRequests,
 ) -> Result<()> {
-    if let Some(other) = consent.confirm.as_ref().filter(|typed| **typed != plan.target) {
-        let message = format!("--confirm names “{other}”, but this would change “{}”.", plan.target);
-        return Err(Problem::new(ProblemCode::NeedsConfirmation, message));
-    }
+    check_confirmation(consent.confirm.as_deref(), &plan.target)?;
     let (name, production) = (plan.target.clone(), plan.production);
     let confirmation = match plan.is_teardown {
         true => blocking(move || ask_to_delete(name, production, consent), stop).await?,
-        false if plan.has_changes() => {
-            blocking(move || ask(&name, production, consent.yes, consent.confirm), stop).await?
-        }
+        false if plan.has_changes() => blocking(move || ask(&name, production, consent), stop).await?,
         false => None,
     };
     app.start_stack(plan.id, confirmation.as_deref(), also)?;
@@ -112,13 +108,11 @@ async fn start(
 }
 
 /// The name is typed, but `--yes` stands for it where the cluster is not production.
-fn ask_to_delete(name: String, production: bool, Consent { yes, confirm }: Consent) -> Result<Option<String>> {
-    match confirm {
-        None if !yes && prompt::is_possible() => {
-            Ok(Some(prompt::ask(&format!("This deletes from {name}. Type its name to go on: "))))
-        }
-        confirm => ask(&name, production, yes, confirm).map(|typed| typed.or(Some(name))),
+fn ask_to_delete(name: String, production: bool, consent: Consent) -> Result<Option<String>> {
+    if consent.confirm.is_none() && !consent.yes && prompt::is_possible() {
+        return Ok(Some(prompt::ask(&format!("This deletes from {name}. Type its name to go on: "))));
     }
+    Ok(ask(&name, production, consent)?.or(Some(name)))
 }
 
 /// Until it is planned, or has ended.
