@@ -60,11 +60,16 @@ export class Window {
   async click(locator, options) {
     await eventually(async () => {
       const element = await this.#first(locator, true);
+      await this.evaluate(aimAt, element);
       await this.#session.post(`${elementPath(element)}/click`).catch(async (error) => {
+        await this.evaluate(stopAiming);
         // WebDriver does not scroll to an element of which an edge shows.
         await this.evaluate((element) => element.scrollIntoView({ block: "nearest" }), element);
         throw error;
       });
+      // A click that closed the window did not miss.
+      const missed = await this.evaluate(stopAiming).catch(() => false);
+      assert(!missed, `${inspect(locator)} moved away from the pointer`);
     }, options);
   }
 
@@ -122,6 +127,26 @@ export class Window {
     const [element] = await this.evaluate(locate, serialise(locator), controls);
     return element ?? assert.fail(`Cannot find ${inspect(locator)}. The window shows:\n${await this.text()}`);
   }
+}
+
+/** The page may shift between WebDriver's aim and its press. Such a press is swallowed, to be tried again. */
+function aimAt(element) {
+  const aim = new AbortController();
+  globalThis.aim = aim;
+  const judge = (event) => {
+    aim.missed ??= !element.contains(event.target);
+    if (!aim.missed) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+    addEventListener(type, judge, { capture: true, signal: aim.signal });
+  }
+}
+
+function stopAiming() {
+  globalThis.aim.abort();
+  return globalThis.aim.missed;
 }
 
 function read(element) {
