@@ -113,6 +113,12 @@ export class Window {
     await writeFile(file, picture, "base64");
   }
 
+  /** Suspends the app, as sleep would, until `work` has ended. */
+  async asleep(work) {
+    process.kill(-this.#session.driver.pid, "SIGSTOP");
+    await work().finally(() => process.kill(-this.#session.driver.pid, "SIGCONT"));
+  }
+
   /** Kills the app and its driver. The world does so at its end; call it to test a restart. */
   async kill() {
     await this.#session.driver.stop();

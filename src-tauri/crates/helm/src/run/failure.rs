@@ -112,8 +112,8 @@ const KNOWN: &[(&[&str], Explanation)] = &[
         &["field is immutable"],
         (
             Values,
-            "The upgrade changes a field that cannot change",
-            "Put the old value back, or delete that object first.",
+            "This would change a field that cannot change",
+            "Leave that field as it is, or delete that object first.",
         ),
     ),
     (
