@@ -18,7 +18,7 @@ pub fn set(enabled: bool) -> io::Result<()> {
 
 fn entry() -> io::Result<AutoLaunch> {
     // An AppImage runs from a folder that is gone by the next login.
-    let program = env::var_os("APPIMAGE").map_or_else(env::current_exe, |image| Ok(image.into()))?;
+    let program = crate::appimage::file().map_or_else(env::current_exe, Ok)?;
     // Outside macOS the path becomes part of a command line, which the library does not quote.
     let program =
         if cfg!(target_os = "macos") { program.display().to_string() } else { format!("\"{}\"", program.display()) };

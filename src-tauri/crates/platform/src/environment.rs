@@ -46,11 +46,14 @@ mod unix {
     /// A socket, unlike a pipe, can be read with a time limit and no second thread.
     fn exported() -> io::Result<Vec<u8>> {
         let (mut ours, theirs) = UnixStream::pair()?;
-        let mut command = process::command(shell::users_shell()).into_std();
+        let program = shell::users_shell();
+        let mut command = process::command(&program).into_std();
         // Most people export in the file that only an interactive shell reads. In the background of a console, such a
         // shell would stop and wait to be in front.
         command.args(std::fs::File::open("/dev/tty").is_err().then_some("-i"));
-        command.args(["-l", "-c", SCRIPT]).env(ADOPTED, "1").current_dir(folders::home());
+        // The C shells take -l only on its own.
+        command.args((!program.ends_with("csh") && !program.ends_with("tcsh")).then_some("-l"));
+        command.args(["-c", SCRIPT]).env(ADOPTED, "1").current_dir(folders::home());
         let mut shell = command.stdout(OwnedFd::from(theirs)).stderr(Stdio::null()).spawn()?;
         drop(command);
         let (deadline, mut printed, mut buffer) = (Instant::now() + PATIENCE, Vec::new(), [0; 8192]);

@@ -4,10 +4,13 @@ use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use tempfile::{NamedTempFile, TempDir};
 
 const MAX_LINKS: usize = 40;
+/// Windows refuses to replace a file while kubectl or a virus scanner is reading it.
+const READER_PATIENCE: Duration = Duration::from_secs(if cfg!(windows) { 2 } else { 0 });
 
 pub fn read_text(path: &Path, limit_mb: u64) -> io::Result<String> {
     let file = File::open(path)?;
@@ -101,7 +104,19 @@ impl Replacement {
     }
 
     pub fn commit(self) -> io::Result<()> {
-        self.temporary.persist(&self.target).map(drop).map_err(|failed| failed.error)
+        self.commit_within(READER_PATIENCE)
+    }
+
+    fn commit_within(self, patience: Duration) -> io::Result<()> {
+        let (mut temporary, deadline) = (self.temporary, Instant::now() + patience);
+        while let Err(failed) = temporary.persist(&self.target) {
+            if Instant::now() >= deadline {
+                return Err(failed.error);
+            }
+            temporary = failed.file;
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        Ok(())
     }
 }
 
@@ -123,9 +138,10 @@ fn remove_leftovers(folder: &Path, prefix: &str) {
 /// A new file inherits its folder's access list. Drives that have none, such as FAT and WSL's, refuse this.
 #[cfg(windows)]
 fn restrict_to_owner(path: &Path) {
-    let Ok(user) = std::env::var("USERNAME") else { return };
+    // Alone, a user's name that is also the computer's would name the computer, and lock the user out.
+    let [Ok(domain), Ok(user)] = ["USERDOMAIN", "USERNAME"].map(std::env::var) else { return };
     let mut icacls = crate::process::command("icacls").into_std();
-    icacls.arg(path).args(["/inheritance:r", "/grant:r", &format!("{user}:F")]).output().ok();
+    icacls.arg(path).args(["/inheritance:r", "/grant:r", &format!(r"{domain}\{user}:F")]).output().ok();
 }
 
 pub fn write_new_private(path: &Path, content: &[u8]) -> io::Result<()> {
@@ -222,6 +238,21 @@ mod tests {
         let odd = [utf16("a"), vec![0]].concat();
         assert_eq!(read_text_from(odd.as_slice(), 0, 1).unwrap_err().to_string(), "it is not valid UTF-16LE text");
         assert_eq!(read_text_from(io::repeat(b'a'), 0, 1).unwrap_err().kind(), io::ErrorKind::FileTooLarge);
+    }
+
+    #[test]
+    fn a_replacement_waits_for_what_is_in_its_way_but_not_for_ever() {
+        let folder = scratch_folder().unwrap();
+        let file = folder.path().join("config");
+        let blocked = || Replacement::prepare(&file, "new").inspect(|_| fs::create_dir(&file).unwrap()).unwrap();
+        assert!(blocked().commit_within(Duration::from_millis(20)).is_err());
+        fs::remove_dir(&file).unwrap();
+
+        let replacement = blocked();
+        let committing = std::thread::spawn(|| replacement.commit_within(Duration::from_secs(60)));
+        fs::remove_dir(&file).unwrap();
+        committing.join().unwrap().unwrap();
+        assert_eq!(fs::read_to_string(&file).unwrap(), "new");
     }
 
     #[test]

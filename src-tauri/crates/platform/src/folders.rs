@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-fn from_env(name: &str) -> Option<PathBuf> {
+pub(crate) fn from_env(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
@@ -44,12 +44,21 @@ pub fn kubeconfigs() -> Vec<PathBuf> {
     if !listed.is_empty() {
         return listed;
     }
+    vec![default_kubeconfig(cfg!(windows), from_env)]
+}
+
+/// On Windows kubectl prefers a home that holds a config, and Git Bash sets a HOME of its own.
+fn default_kubeconfig(is_windows: bool, variable: impl Fn(&str) -> Option<PathBuf>) -> PathBuf {
     let config = |home: PathBuf| home.join(".kube").join("config");
-    // On Windows kubectl prefers a home that holds a config, and Git Bash sets a HOME of its own.
-    let drive = || Some(from_env("HOMEDRIVE")?.join(from_env("HOMEPATH")?));
-    let mut candidates = [from_env("HOME"), drive(), from_env("USERPROFILE")].into_iter().flatten().map(config);
-    let existing = candidates.find(|file| cfg!(windows) && file.exists());
-    vec![existing.unwrap_or_else(|| config(from_env("HOME").unwrap_or_else(home)))]
+    let drive = || Some(variable("HOMEDRIVE")?.join(variable("HOMEPATH")?));
+    let mut candidates = [variable("HOME"), drive(), variable("USERPROFILE")].into_iter().flatten().map(config);
+    let existing = candidates.find(|file| is_windows && file.exists());
+    existing.unwrap_or_else(|| config(variable("HOME").unwrap_or_else(home)))
+}
+
+/// Where the Azure CLI keeps its accounts.
+pub fn azure() -> PathBuf {
+    from_env("AZURE_CONFIG_DIR").map_or_else(|| home().join(".azure"), |folder| absolute(&expand_home(&folder)))
 }
 
 /// Where gcloud keeps its accounts, and application default credentials.
@@ -103,4 +112,15 @@ pub fn canonical(path: &Path) -> io::Result<PathBuf> {
 
 pub fn expand_home(path: &Path) -> PathBuf {
     path.strip_prefix("~").map_or_else(|_| path.into(), |rest| home().join(rest))
+}
+
+#[test]
+fn on_windows_the_home_that_holds_a_kubeconfig_wins() {
+    let homes = tempfile::tempdir().unwrap();
+    let variable = |name: &str| Some(homes.path().join(name));
+    let config = |name| variable(name).unwrap().join(".kube").join("config");
+    assert_eq!(default_kubeconfig(true, variable), config("HOME"));
+    std::fs::create_dir_all(config("USERPROFILE")).unwrap();
+    assert_eq!(default_kubeconfig(true, variable), config("USERPROFILE"));
+    assert_eq!(default_kubeconfig(false, variable), config("HOME"));
 }

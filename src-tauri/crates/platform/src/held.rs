@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-/// The file counts as held until every copy of this handle is closed.
+/// The file counts as held until every copy of this handle, which is open for writing, is closed.
 pub fn hold(file: &File) -> io::Result<()> {
     // On Windows a lock would keep a child from writing, and the open handle shows by itself.
     if cfg!(windows) { Ok(()) } else { file.lock() }
@@ -14,9 +14,13 @@ pub fn hold(file: &File) -> io::Result<()> {
 pub fn is_held(path: &Path) -> Option<bool> {
     let mut options = File::options();
     #[cfg(windows)]
-    std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 0);
+    {
+        // This fails while anyone may write to the file, and neither minds nor hinders its readers.
+        const FILE_SHARE_READ_AND_DELETE: u32 = 1 | 4;
+        std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, FILE_SHARE_READ_AND_DELETE);
+    }
     match options.read(true).open(path) {
-        Ok(file) => Some(file.try_lock_shared().is_err()),
+        Ok(file) => Some(cfg!(unix) && file.try_lock_shared().is_err()),
         Err(cause) => (cause.kind() != io::ErrorKind::NotFound).then_some(true),
     }
 }

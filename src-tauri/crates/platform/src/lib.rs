@@ -1,11 +1,13 @@
 //! What differs by operating system. No other library crate asks which one it runs on.
 
+mod appimage;
 pub mod autostart;
 pub mod detached;
 pub mod environment;
 pub mod files;
 pub mod folders;
 pub mod held;
+mod interrupt;
 pub mod keychain;
 pub mod log;
 pub mod on_path;

@@ -30,7 +30,7 @@ pub fn add_cli() -> io::Result<String> {
 #[cfg(all(unix, not(target_os = "macos")))]
 pub fn add_cli() -> io::Result<String> {
     // An AppImage's own folder is gone when it ends.
-    let program = if std::env::var_os("APPIMAGE").is_some() { crate::plugin::install()? } else { beside_app()? };
+    let program = if crate::appimage::file().is_some() { crate::plugin::install()? } else { beside_app()? };
     let folder = crate::folders::home().join(".local/bin");
     if std::fs::read_link(folder.join("fitout")).ok() != Some(program.clone()) {
         std::fs::create_dir_all(&folder)?;

@@ -16,7 +16,7 @@ pub fn path() -> io::Result<PathBuf> {
 pub fn install() -> io::Result<PathBuf> {
     let copy = path()?;
     match update(&copy) {
-        // Windows does not replace a program while it runs, and the older copy serves until next time.
+        // An older copy serves until next time.
         Err(cause) if !copy.is_file() => Err(cause),
         _ => Ok(copy),
     }
@@ -50,10 +50,32 @@ fn update(copy: &Path) -> io::Result<()> {
     file.set_modified(wanted.0)?;
     file.sync_data()?;
     drop(file);
-    fs::rename(unfinished, copy)
+    replace_program(&unfinished, copy)
+}
+
+/// Windows does not replace a program while it runs, but lets it be renamed.
+fn replace_program(new: &Path, program: &Path) -> io::Result<()> {
+    let aside = program.with_extension("old");
+    fs::remove_file(&aside).ok();
+    fs::rename(new, program).or_else(|_| {
+        fs::rename(program, &aside)?;
+        fs::rename(new, program).inspect_err(|_| _ = fs::rename(&aside, program))
+    })
 }
 
 fn edition(program: &Path) -> io::Result<(SystemTime, u64)> {
     let file = fs::metadata(program)?;
     Ok((file.modified()?, file.len()))
+}
+
+#[test]
+fn a_program_that_cannot_be_replaced_is_moved_aside_and_never_lost() {
+    let folder = tempfile::tempdir().unwrap();
+    let [new, program] = ["fitout.new", "fitout"].map(|name| folder.path().join(name));
+    // Like a program that runs on Windows, a folder can be renamed and not replaced.
+    fs::create_dir(&program).unwrap();
+    assert!(replace_program(&new, &program).is_err() && program.is_dir());
+    fs::write(&new, "new").unwrap();
+    replace_program(&new, &program).unwrap();
+    assert_eq!(fs::read_to_string(program).unwrap(), "new");
 }

@@ -1,11 +1,14 @@
 //! Child processes.
 
+use std::env;
 use std::ffi::OsStr;
+use std::io::{self, Read, Seek};
 use std::path::PathBuf;
-use std::process::{ExitStatus, Stdio};
-use std::{env, io};
+use std::process::{ExitStatus, Output, Stdio};
 
 use tokio::process::{Child, Command};
+
+use crate::appimage;
 
 /// A command with no console window and no input. It has its own process group, so Ctrl-C reaches only Fitout.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
@@ -21,16 +24,12 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
-/// An AppImage points variables at its own libraries, which breaks Python tools such as `az` and `gcloud`.
 pub(crate) fn outside_bundle(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    let Some(bundle) = env::var_os("APPDIR").filter(|_| env::var_os("APPIMAGE").is_some()) else { return command };
-    for name in ["LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "PERLLIB"] {
-        let list = env::var_os(name).unwrap_or_default();
-        let own = env::split_paths(&list).filter(|path| !path.starts_with(&bundle) && !path.as_os_str().is_empty());
-        match env::join_paths(own) {
-            Ok(own) if !own.is_empty() => command.env(name, own),
-            _ => command.env_remove(name),
+    for (name, value) in appimage::variables_to_restore() {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
         };
     }
     command
@@ -54,16 +53,45 @@ pub fn helper_line(line: &str, has_terminal: bool) -> Command {
     shell
 }
 
-pub fn open_in_browser(url: &str) -> io::Result<()> {
-    open::that_detached(url)
+/// Runs a [`helper`] that may open a browser. That inherits its outputs and outlives it, so they are not pipes.
+pub async fn run_sign_in(mut helper: Command, has_terminal: bool) -> io::Result<Output> {
+    let mut said = tempfile::tempfile()?;
+    if !has_terminal {
+        helper.stderr(said.try_clone()?);
+    }
+    let status = Launcher(helper.stdout(Stdio::null()).spawn()?).0.wait().await?;
+    let mut stderr = Vec::new();
+    said.rewind()?;
+    said.read_to_end(&mut stderr)?;
+    Ok(Output { status, stdout: Vec::new(), stderr })
 }
 
-/// Asks a child to stop, as Ctrl-C would. On Windows, where a child without a console hears none, it is ended.
-pub fn interrupt(child: &mut Child) {
-    #[cfg(unix)]
-    send(child, rustix::process::Signal::INT);
-    #[cfg(not(unix))]
-    child.start_kill().ok();
+/// `az` is a script that waits for Python, which would go on with a cancelled sign-in if only the script were ended.
+struct Launcher(Child);
+
+#[cfg(unix)]
+impl Drop for Launcher {
+    fn drop(&mut self) {
+        if let Some(group) = pid_of(&self.0) {
+            rustix::process::kill_process_group(group, rustix::process::Signal::TERM).ok();
+        }
+    }
+}
+
+pub fn open_in_browser(url: &str) -> io::Result<()> {
+    if appimage::file().is_none() {
+        return open::that_detached(url);
+    }
+    // The library would pass the AppImage's variables on.
+    let mut opener = command("xdg-open").into_std().arg(url).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    std::thread::spawn(move || opener.wait());
+    Ok(())
+}
+
+/// Asks a child to stop, as Ctrl-C would. Holding it meanwhile keeps its id from passing to another process.
+pub async fn interrupt(child: &mut Child) -> io::Result<()> {
+    let Some(id) = child.id() else { return Ok(()) };
+    tokio::task::spawn_blocking(move || crate::interrupt::interrupt(id)).await?
 }
 
 /// Hears Ctrl-C, and the signal with which CI ends a job. From its creation on, neither ends the process, and neither
@@ -108,17 +136,18 @@ pub async fn attend(program: std::process::Command) -> io::Result<ExitStatus> {
         let mut hangup = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?;
         tokio::select! {
             status = child.wait() => return status,
-            _ = hangup.recv() => send(&child, rustix::process::Signal::HUP),
+            _ = hangup.recv() => {
+                pid_of(&child).map(|pid| rustix::process::kill_process(pid, rustix::process::Signal::HUP));
+            }
         }
     }
     child.wait().await
 }
 
+/// Nothing once it has been waited for.
 #[cfg(unix)]
-fn send(child: &Child, signal: rustix::process::Signal) {
-    if let Some(pid) = child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())) {
-        rustix::process::kill_process(pid, signal).ok();
-    }
+fn pid_of(child: &Child) -> Option<rustix::process::Pid> {
+    rustix::process::Pid::from_raw(child.id()?.cast_signed())
 }
 
 pub fn find_on_path(name: &str) -> Option<PathBuf> {

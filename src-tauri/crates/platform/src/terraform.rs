@@ -1,13 +1,27 @@
-//! Where Terraform and OpenTofu look for their CLI configuration.
+//! Where Terraform and OpenTofu look for their CLI configuration, and keep what `init` leaves.
 
-use std::path::PathBuf;
-use std::{env, fs};
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
 
-use crate::folders;
+use crate::folders::{self, from_env};
+
+/// The folder in each root module that names its backend. A `TF_DATA_DIR` outside the module does not count, since
+/// nothing there says which module it was initialised for.
+pub fn module_data_folder() -> &'static Path {
+    static FOLDER: LazyLock<PathBuf> =
+        LazyLock::new(|| from_env("TF_DATA_DIR").as_deref().and_then(inside).unwrap_or_else(|| ".terraform".into()));
+    &FOLDER
+}
+
+fn inside(path: &Path) -> Option<PathBuf> {
+    let parts = path.components().filter(|part| *part != Component::CurDir);
+    let names: Option<PathBuf> = parts.map(|part| matches!(part, Component::Normal(_)).then_some(part)).collect();
+    names.filter(|names| !names.as_os_str().is_empty())
+}
 
 /// The files that `program`, `terraform` or `tofu`, reads. The first is named even if it does not exist yet.
 pub fn cli_configs(program: &str) -> Vec<PathBuf> {
-    let from_env = |name: &str| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     if let Some(file) = from_env("TF_CLI_CONFIG_FILE").or_else(|| from_env("TERRAFORM_CONFIG")) {
         return vec![folders::absolute(&file)];
     }
@@ -24,4 +38,10 @@ pub fn cli_configs(program: &str) -> Vec<PathBuf> {
     more.retain(|file| [".tfrc", ".tfrc.json"].iter().any(|end| file.to_string_lossy().ends_with(end)));
     more.sort();
     [main].into_iter().chain(more).collect()
+}
+
+#[test]
+fn only_a_data_folder_inside_the_module_is_its_own() {
+    assert_eq!(inside("./.terraform/prod/".as_ref()), Some(".terraform/prod".into()));
+    assert!(["/shared", "../shared", "."].iter().all(|path| inside(path.as_ref()).is_none()));
 }

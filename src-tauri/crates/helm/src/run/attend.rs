@@ -47,7 +47,9 @@ impl Helm {
                 () = tokio::time::sleep(LOG_POLL) => None,
                 () = &mut cancel, if !is_cancelled => {
                     is_cancelled = true;
-                    process::interrupt(&mut child);
+                    if let Err(cause) = process::interrupt(&mut child).await {
+                        say(Level::Warning, format!("Helm cannot be interrupted ({cause}), so it runs to its end."));
+                    }
                     None
                 }
             };
