@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
 
-use fitout_platform::{files, process};
+use fitout_platform::{files, process, terraform};
 use fitout_terraform::LIMIT_MB;
 use serde_json::Value;
 
@@ -58,12 +58,12 @@ impl<'a> Puller<'a> {
     async fn run(&self, args: &[&str], workspace: Option<&str>) -> Result<String, Cause> {
         let mut command = process::command(&self.program);
         // A log would copy state to the disk.
-        for (name, _) in env::vars_os().filter(|(name, _)| {
-            ["TF_LOG", "TF_CLI_ARGS", "TF_DATA_DIR"].iter().any(|start| name.to_string_lossy().starts_with(start))
-        }) {
+        let is_unwanted = |name: &str| name.starts_with("TF_LOG") || name.starts_with("TF_CLI_ARGS");
+        for (name, _) in env::vars_os().filter(|(name, _)| is_unwanted(&name.to_string_lossy())) {
             command.env_remove(name);
         }
         command
+            .env("TF_DATA_DIR", terraform::module_data_folder())
             .args(args)
             .arg("-no-color")
             .current_dir(self.module)

@@ -18,7 +18,7 @@ mod tests;
 pub use advice::{Advice, Endpoint, Exposure, Knowledge};
 use fitout_identity::TokenRequest;
 use fitout_kubeconfig::Connection;
-use fitout_terraform::{AuthKind, Cluster, SignIn};
+use fitout_terraform::{AuthKind, Cluster, SignIn, text};
 pub use live::{Live, ask, is_askable};
 pub use plugin::{Plugin, own_plugin};
 pub use proposal::{Auth, Candidate, Choice, Proposal, Setup, propose, without_guessing};
@@ -118,15 +118,10 @@ fn vendor(cluster: &Cluster, choice: &Choice) -> Result<Plugin, Error> {
     }
 }
 
-/// The text at the first of these JSON pointers that has any.
-fn text<'a>(json: &'a serde_json::Value, pointers: &[&str]) -> Option<&'a str> {
-    pointers.iter().find_map(|pointer| json.pointer(pointer)?.as_str().filter(|text| !text.is_empty()))
-}
-
 fn items<'a>(json: &'a serde_json::Value, pointer: &str) -> impl Iterator<Item = &'a serde_json::Value> + use<'a> {
     json.pointer(pointer).and_then(|list| list.as_array()).into_iter().flatten()
 }
 
 fn is_on(json: &serde_json::Value, pointer: &str) -> bool {
-    json.pointer(pointer).is_some_and(|flag| *flag == true || flag == "true")
+    fitout_terraform::flag(json, pointer) == Some(true)
 }

@@ -21,7 +21,7 @@ pub use cluster::{AuthKind, AwsSignIn, Cluster, EntraSignIn, Provider, SignIn};
 pub use error::{Cause, Error};
 pub use facts::{Address, Fact, Facts, Part, Unknown};
 pub use formats::Backend;
-pub use providers::Plugin;
+pub use providers::{Plugin, flag, text};
 pub use remembered::Remembered;
 pub use state::{LIMIT_MB, State, Text, parse, read};
 pub use watch::{

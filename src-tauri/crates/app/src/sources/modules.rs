@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use fitout_hcl::DEFAULT_WORKSPACE;
 use fitout_platform::folders;
+use fitout_platform::terraform::module_data_folder;
 
 use super::Scan;
 
@@ -14,7 +15,8 @@ const STATE: &str = "terraform.tfstate";
 impl Scan {
     /// A root module's states, by workspace. Of those in a backend, only the ones that have been read.
     pub(crate) fn states_of(&self, module: &Path) -> BTreeMap<String, PathBuf> {
-        let pointer = fitout_terraform::read(&module.join(".terraform").join(STATE)).ok().and_then(|read| read.backend);
+        let pointer =
+            fitout_terraform::read(&module.join(module_data_folder()).join(STATE)).ok().and_then(|read| read.backend);
         let mut remotes = self.0.iter().flat_map(|survey| survey.remotes.iter().map(move |remote| (survey, remote)));
         if let Some((survey, remote)) = remotes.find(|(_, remote)| remote.id == module) {
             let workspace = |state| survey.snapshot.files.get(state).and_then(|file| file.workspace.clone());

@@ -121,7 +121,7 @@ pub fn dynamic(attribute: &Value) -> Cow<'_, Value> {
 }
 
 /// The first of these JSON pointers that leads to text.
-fn text<'a>(attributes: &'a Value, pointers: &[&str]) -> Option<&'a str> {
+pub fn text<'a>(attributes: &'a Value, pointers: &[&str]) -> Option<&'a str> {
     pointers.iter().find_map(|pointer| attributes.pointer(pointer)?.as_str().filter(|text| !text.is_empty()))
 }
 
@@ -130,7 +130,7 @@ fn owned(attributes: &Value, pointers: &[&str]) -> Option<String> {
 }
 
 /// Flattened state spells booleans as text.
-fn flag(attributes: &Value, pointer: &str) -> Option<bool> {
+pub fn flag(attributes: &Value, pointer: &str) -> Option<bool> {
     let value = attributes.pointer(pointer)?;
     value.as_bool().or_else(|| value.as_str()?.parse().ok())
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use fitout_platform::terraform::module_data_folder;
+
 use super::tracked::is_state_name;
 use super::{Run, StateFile};
 use crate::{Backend, Cause, Cluster, Error, merge};
@@ -113,5 +115,6 @@ impl Snapshot {
 }
 
 pub(super) fn module_of_pointer(path: &Path) -> Option<&Path> {
-    path.parent().filter(|folder| folder.ends_with(".terraform"))?.parent()
+    let data = module_data_folder();
+    path.parent().filter(|folder| folder.ends_with(data))?.ancestors().nth(data.iter().count())
 }

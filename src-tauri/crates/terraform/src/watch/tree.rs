@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use fitout_platform::folders;
+use fitout_platform::terraform::module_data_folder;
 use fitout_platform::watch::{FolderWatch, Stamp};
 
 use super::snapshot::module_of_pointer;
@@ -13,8 +14,6 @@ use super::{Snapshot, run};
 use crate::{Cause, Error};
 
 const MAX_FOLDERS: usize = 50_000;
-/// Holds the backend pointer. What lies below it is providers and downloaded modules.
-const DATA_FOLDER: &str = ".terraform";
 
 /// Whether a folder under a root may hold the user's own files.
 pub fn is_searched(folder: &Path) -> bool {
@@ -22,6 +21,14 @@ pub fn is_searched(folder: &Path) -> bool {
     let is_tool_s =
         name.starts_with('.') && !name.starts_with(".terragrunt-") || matches!(&*name, "node_modules" | "__pycache__");
     !is_tool_s && !folder.join("CACHEDIR.TAG").exists()
+}
+
+/// A data folder is entered for its backend pointer alone: what lies below it is providers and downloaded modules.
+fn is_entered(parent: &Path, folder: &Path) -> bool {
+    let data = module_data_folder();
+    let leads_to_data = |folder: &Path| data.ancestors().any(|way| way != "" && folder.ends_with(way));
+    let is_only_on_the_way = leads_to_data(parent) && !is_searched(parent);
+    !parent.ends_with(data) && (leads_to_data(folder) || !is_only_on_the_way && is_searched(folder))
 }
 
 fn is_state(path: &Path) -> bool {
@@ -160,7 +167,7 @@ impl Tree {
                     is_state(&path).then(|| self.refresh(&path, watch));
                 } else if self.folders.contains_key(&path) {
                     present.insert(path);
-                } else if !folder.ends_with(DATA_FOLDER) && (path.ends_with(DATA_FOLDER) || is_searched(&path)) {
+                } else if is_entered(&folder, &path) {
                     queue.push(path);
                 }
             }
