@@ -1,4 +1,4 @@
-use fitout_identity::Kind;
+use fitout_identity::{Kind, root_cause};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("Cannot read {location}: {cause}.")]
@@ -60,11 +60,6 @@ impl From<object_store::Error> for Cause {
             _ => Self::Unreachable(without_queries(&root)),
         }
     }
-}
-
-fn root_cause(error: &dyn std::error::Error) -> String {
-    let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
-    root.to_string().lines().next().unwrap_or_default().trim_end_matches('.').into()
 }
 
 /// A URL's query may hold a signature.

@@ -1,7 +1,6 @@
 //! A backend's settings, where one that is unset comes from the environment, as it does for Terraform.
 
-use std::env;
-
+use fitout_identity::variable;
 use serde_json::Value;
 use url::{Host, Url};
 
@@ -15,7 +14,7 @@ impl Settings<'_> {
     pub fn get(self, key: &str, variables: &[&str]) -> Option<String> {
         let value = self.0.pointer(&format!("/{key}")).unwrap_or(&Value::Null);
         let own = value.as_str().map(String::from).or(value.as_bool().map(|flag| flag.to_string()));
-        own.into_iter().chain(variables.iter().filter_map(|name| env::var(name).ok())).find(|text| !text.is_empty())
+        own.filter(|text| !text.is_empty()).or_else(|| variable(variables))
     }
 
     pub fn require(self, key: &str) -> Result<String, Cause> {

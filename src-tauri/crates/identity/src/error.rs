@@ -1,4 +1,5 @@
 pub type Result<T> = std::result::Result<T, Error>;
+type AnyError = dyn std::error::Error + 'static;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{reason}")]
@@ -41,10 +42,18 @@ impl Error {
         matches!(self.kind, Kind::SignedOut | Kind::NeedsCode)
     }
 
-    pub(crate) fn unreachable(service: &str, error: &dyn std::error::Error) -> Self {
-        let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
-        Self::new(Kind::Unreachable, format!("{service} cannot be reached ({})", clause(&root.to_string())))
+    pub(crate) fn unreachable(service: &str, error: &AnyError) -> Self {
+        Self::new(Kind::Unreachable, format!("{service} cannot be reached ({})", root_cause(error)))
     }
+}
+
+pub(crate) fn causes(error: &AnyError) -> impl Iterator<Item = &AnyError> {
+    std::iter::successors(Some(error), |error| error.source())
+}
+
+/// What a library's error comes down to, as a clause.
+pub fn root_cause(error: &AnyError) -> String {
+    clause(&causes(error).last().unwrap_or(error).to_string()).into()
 }
 
 /// Another program's words, cut to fit in a sentence.

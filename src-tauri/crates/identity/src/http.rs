@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use reqwest::header::RETRY_AFTER;
+use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use reqwest::{Client, RequestBuilder, StatusCode, redirect};
 use secrecy::ExposeSecret;
 use serde_json::Value;
@@ -61,6 +61,11 @@ fn is_passing(status: StatusCode) -> bool {
 
 pub(crate) async fn form(url: &str, fields: &[(&str, &str)]) -> Result<Answer> {
     send(url, |client, url| client.post(url).form(fields)).await
+}
+
+pub(crate) async fn encoded_form(url: &str, body: &[u8]) -> Result<Answer> {
+    const FORM: &str = "application/x-www-form-urlencoded";
+    send(url, |client, url| client.post(url).header(CONTENT_TYPE, FORM).body(body.to_vec())).await
 }
 
 pub async fn get(url: &str, token: &Token) -> Result<Value> {

@@ -16,7 +16,7 @@ mod request;
 #[cfg(test)]
 mod tests;
 
-pub use error::{Error, Kind, Result};
+pub use error::{Error, Kind, Result, root_cause};
 use jiff::{SignedDuration, Timestamp};
 pub use login::{Attendant, Invitation, Notes};
 pub use request::{Identity, TokenRequest};

@@ -62,6 +62,9 @@ fn sovereign_clouds_are_known_by_each_of_their_names() {
     assert_eq!(management(Some("AzureUSGovernmentCloud")), Ok("management.usgovcloudapi.net"));
     assert_eq!(management(Some("china")), Ok("management.chinacloudapi.cn"));
     assert!(management(Some("german")).is_err());
+    let authority = |name| Environment::named(Some(name)).unwrap().authority();
+    assert_eq!(authority("AzureUSGovernment"), "https://login.microsoftonline.us");
+    assert_eq!(authority("AzureChinaCloud"), "https://login.chinacloudapi.cn");
 }
 
 #[test]

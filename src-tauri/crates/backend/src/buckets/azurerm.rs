@@ -2,6 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fitout_identity::azure::{self, Caller, ENVIRONMENTS, Environment, Method, Principal, Proof};
+use fitout_identity::variable;
 use object_store::azure::{AzureConfigKey, MicrosoftAzureBuilder};
 use object_store::{Attribute, Attributes, ObjectStore};
 use secrecy::ExposeSecret;
@@ -94,7 +95,7 @@ async fn connect(settings: Settings<'_>) -> Result<Connection, Cause> {
     let failed = |error| Cause::of_identity(error, SIGN_IN);
     let cloud = Environment::named(setting(settings, "environment").as_deref());
     let cloud = cloud.map_err(|error| Cause::Settings(error.reason))?;
-    let url = std::env::var("AZURE_STORAGE_ENDPOINT").unwrap_or_else(|_| format!("{account}.blob.{}", cloud.storage));
+    let url = variable(&["AZURE_STORAGE_ENDPOINT"]).unwrap_or_else(|| format!("{account}.blob.{}", cloud.storage));
     let builder = MicrosoftAzureBuilder::new()
         .with_client_options(client_options())
         .with_retry(retry())

@@ -1,14 +1,13 @@
 //! The Azure CLI's sign-in. Its list of accounts is read from its own file, since running it takes a second.
 
+use std::path::PathBuf;
+
 use fitout_platform::{folders, process};
-use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Attendant, Error, Kind, Result, Token, in_seconds, program, read_optional, text, variable};
-
-/// The least that az promises, where a version before 2.54 gives only a local time.
-const SHORTEST_LIFE_SECONDS: i64 = 5 * 60;
+use super::sdk;
+use crate::{Attendant, Error, Kind, Result, Token, program, read_optional, text};
 
 /// One subscription that az is signed in to.
 #[derive(Clone, Serialize)]
@@ -20,8 +19,7 @@ pub struct Account {
 }
 
 pub fn accounts() -> Vec<Account> {
-    let folder = variable(&["AZURE_CONFIG_DIR"]).map_or_else(|| folders::home().join(".azure"), Into::into);
-    let json = read_optional(&folder.join("azureProfile.json")).ok().flatten().unwrap_or_default();
+    let json = read_optional(&folders::azure().join("azureProfile.json")).ok().flatten().unwrap_or_default();
     let profile: Value = serde_json::from_str(&json).unwrap_or_default();
     let account = |entry: &Value| {
         Some(Account {
@@ -37,11 +35,11 @@ pub fn accounts() -> Vec<Account> {
 }
 
 pub fn has_az() -> bool {
-    process::find_on_path("az").is_some()
+    find_az().is_ok()
 }
 
-fn command(has_terminal: bool) -> Result<tokio::process::Command> {
-    program::named("az", has_terminal).ok_or_else(|| {
+fn find_az() -> Result<PathBuf> {
+    process::find_on_path("az").ok_or_else(|| {
         Error::new(Kind::Settings, "the Azure CLI, az, is not on PATH")
             .hint("Install it, or connect again with another identity.")
     })
@@ -49,28 +47,31 @@ fn command(has_terminal: bool) -> Result<tokio::process::Command> {
 
 /// Runs az with fixed `words`, and those of the `flags` that have a value.
 pub async fn az(words: &[&str], flags: &[(&str, Option<&str>)]) -> Result<String> {
-    let mut az = command(false)?;
+    let mut az = process::helper(find_az()?, false);
     az.args(words).arg("--only-show-errors");
     for (flag, value) in flags.iter().filter_map(|(flag, value)| Some((flag, (*value)?))) {
         az.args([flag, program::plain(&flag[2..], value)?]);
     }
-    let signed_out = |error: Error| match ["az login", "AADSTS"].iter().any(|sign| error.reason.contains(sign)) {
-        true => Error { kind: Kind::SignedOut, ..error },
-        false => Error { kind: Kind::Refused, ..error },
-    };
-    program::run("az", &mut az).await.map_err(signed_out)
+    program::run("az", &mut az).await.map_err(failure)
+}
+
+/// az never starts a sign-in by itself, so it is safe to run again.
+pub fn failure(error: Error) -> Error {
+    let is_signed_out = ["az login", "AADSTS"].iter().any(|sign| error.reason.contains(sign));
+    Error { kind: if is_signed_out { Kind::SignedOut } else { Kind::Refused }, ..error }
 }
 
 pub async fn login(tenant: Option<&str>, attendant: Attendant<'_>, opens_browser: bool) -> Result<()> {
     // Without a browser, the user must see the code that it prints.
-    let mut az = command(attendant.has_terminal || !opens_browser)?;
+    let has_terminal = attendant.has_terminal || !opens_browser;
+    let mut az = process::helper(find_az()?, has_terminal);
     // Otherwise it asks which subscription to make active.
     az.args(["login", "--output", "none"]).env("AZURE_CORE_LOGIN_EXPERIENCE_V2", "off");
     az.args((!opens_browser).then_some("--use-device-code"));
     if let Some(tenant) = tenant {
         az.args(["--tenant", program::plain("tenant id", tenant)?]);
     }
-    program::run("az", &mut az).await.map(drop)
+    program::sign_in("az", az, has_terminal).await
 }
 
 #[derive(Serialize)]
@@ -100,16 +101,7 @@ impl SignIn {
     }
 
     pub async fn token(&self, resource: &str) -> Result<Token> {
-        if !resource.starts_with("https://") {
-            program::plain("server id", resource.trim_start_matches("api://"))?;
-        }
-        // az takes one of the two, and not both.
-        let tenant = self.tenant.as_deref().filter(|_| self.subscription.is_none());
-        let flags = [("--subscription", self.subscription.as_deref()), ("--tenant", tenant)];
-        let json = az(&["account", "get-access-token", "--output", "json", "--resource", resource], &flags).await?;
-        let json: Value = serde_json::from_str(&json).unwrap_or_default();
-        let secret = text(&json, "accessToken").ok_or_else(|| Error::new(Kind::Refused, "az printed no token"))?;
-        let expiry = json["expires_on"].as_i64().and_then(|second| Timestamp::from_second(second).ok());
-        Ok(Token::expiring(secret, expiry.unwrap_or_else(|| in_seconds(SHORTEST_LIFE_SECONDS))))
+        find_az()?;
+        sdk::from_az(self.tenant.clone(), self.subscription.clone(), resource).await
     }
 }

@@ -3,6 +3,7 @@
 mod cli;
 mod own;
 mod principal;
+mod sdk;
 
 use std::fmt;
 
@@ -245,7 +246,7 @@ impl Caller {
         let fetch = async {
             match &self.0 {
                 Source::Cli(sign_in) => sign_in.token(resource).await,
-                Source::Principal(principal) => principal.token(resource).await,
+                Source::Principal(principal) => sdk::from_principal(principal, resource).await,
                 Source::Own(application) => application.renew(resource).await,
             }
         };

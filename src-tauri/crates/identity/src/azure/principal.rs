@@ -1,10 +1,8 @@
 //! A service principal, as Terraform (`ARM_*`) or Azure's own tools (`AZURE_*`) are given one.
-//!
-//! `azure_identity` 1.0 cannot read a refusal whose text has a line break, and so loses the reason.
 
 use serde::Serialize;
 
-use crate::{Error, Kind, Result, Token, http, program, read_required, variable};
+use crate::{Error, Kind, Result, read_required, variable};
 
 type Prove = fn(String) -> Proof;
 
@@ -62,24 +60,5 @@ impl Principal {
         let tenant = tenant.or_else(|| setting(prefix, "TENANT_ID"));
         let tenant = tenant.ok_or_else(|| Error::new(Kind::Settings, format!("{prefix}_TENANT_ID is not set")))?;
         Ok(Self { authority, tenant, client, proof: proof(value) })
-    }
-
-    pub(super) async fn token(&self, resource: &str) -> Result<Token> {
-        let scope = super::scope(resource);
-        let mut grant = vec![("grant_type", "client_credentials"), ("client_id", &self.client), ("scope", &scope)];
-        match &self.proof {
-            Proof::Secret(secret) => grant.push(("client_secret", secret)),
-            Proof::Assertion(token) => grant.extend([
-                ("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"),
-                ("client_assertion", token),
-            ]),
-        }
-        let url = format!("{}/{}/oauth2/v2.0/token", self.authority, program::plain("tenant id", &self.tenant)?);
-        let answer = http::form(&url, &grant).await?;
-        if !answer.code().is_empty() {
-            let reason = format!("Entra refused the service principal {}: {}", self.client, answer.reason());
-            return Err(Error::new(Kind::Refused, reason));
-        }
-        Ok(answer.tokens()?.0)
     }
 }

@@ -4,7 +4,6 @@ use std::fs;
 
 use fitout_platform::folders;
 use serde_json::Value;
-use tokio::process::Command;
 
 use super::{Ambient, Credentials, Identity};
 use crate::{Attendant, Error, Kind, Result, Token, program, read_optional, text, variable};
@@ -66,7 +65,8 @@ pub(super) async fn token(account: &str) -> Result<Token> {
 
 pub(super) async fn login(identity: &Identity, attendant: Attendant<'_>, opens_browser: bool) -> Result<()> {
     // Without a browser, it prints an address and asks for a code.
-    let mut gcloud: Command = program::named("gcloud", attendant.has_terminal || !opens_browser).ok_or_else(|| {
+    let has_terminal = attendant.has_terminal || !opens_browser;
+    let mut gcloud = program::named("gcloud", has_terminal).ok_or_else(|| {
         Error::new(Kind::Settings, "signing in to Google takes gcloud, which is not on PATH")
             .hint("Install the Google Cloud CLI, or connect with a key file.")
     })?;
@@ -78,5 +78,5 @@ pub(super) async fn login(identity: &Identity, attendant: Attendant<'_>, opens_b
         _ => gcloud.args(["auth", "login"]),
     };
     gcloud.args((!opens_browser).then_some("--no-launch-browser"));
-    program::run("gcloud", &mut gcloud).await.map(drop)
+    program::sign_in("gcloud", gcloud, has_terminal).await
 }

@@ -13,7 +13,7 @@ use crate::process::Run;
 
 /// Stands in for `az` and `gcloud`, once, to fill the cache.
 const CLI: &str = r#"#!/bin/sh
-echo '{"accessToken": "token", "expires_on": 4000000000,
+echo '{"accessToken": "token", "tokenType": "Bearer", "expires_on": 4000000000,
   "credential": {"access_token": "token", "token_expiry": "2096-01-01T00:00:00Z"}}'
 "#;
 
