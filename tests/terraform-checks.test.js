@@ -213,7 +213,7 @@ journey("the helm commands of provisioners become a stack", async (world) => {
 
   const { stdout, stderr } = await world.fitout("terraform", "stack", "infra");
   assert.match(stdout, /Wrote shop\/web, default\/dns to/, stderr);
-  assert.match(stderr, /Set WEB_AUTH_PASSWORD.*left out: a stack has nothing like --post-renderer/s);
+  assert.match(stderr, /Set SHOP_WEB_AUTH_PASSWORD.*left out: a stack has nothing like --post-renderer/s);
   const file = join(world.workspace, "fitout.yaml");
   const decode = `jsonencode(yamldecode(file("fitout.yaml")))`;
   const decoded = await json(world.run("terraform", ["console"], { cwd: world.workspace, input: decode }));
@@ -227,7 +227,7 @@ journey("the helm commands of provisioners become a stack", async (world) => {
         podLabels: { cluster: `\${tf:terraform_data.cluster.id}` },
         notes: [{ "a.b": ["x", 2] }],
         build: "1",
-        auth: { password: `\${env:WEB_AUTH_PASSWORD}` },
+        auth: { password: `\${env:SHOP_WEB_AUTH_PASSWORD}` },
       },
     },
     {

@@ -1077,6 +1077,16 @@ export type StackCaptured = { file: string,
  */
 notes: Array<string>, };
 
+export type StackDropped = {
+/**
+ * `release`, or an object's kind.
+ */
+kind: string,
+/**
+ * Empty for a kind that has none.
+ */
+namespace: string, name: string, };
+
 export type StackExport = { text: string,
 /**
  * What its user must see to. They also head the text.
@@ -1125,9 +1135,9 @@ target: string, server: string, production: boolean, isTeardown: boolean, phase:
  */
 waiting: string | null, steps: Array<StepRun>,
 /**
- * Releases that this stack installed and that its file no longer has, as `namespace/name`.
+ * What this stack installed or created, and its files no longer have.
  */
-dropped: Array<string>,
+dropped: Array<StackDropped>,
 /**
  * The environment variables whose values go to the cluster.
  */

@@ -34,8 +34,12 @@ export function RunNotices({ cluster, run }: { cluster: FoundCluster; run: Stack
         )
       )}
       {dropped.length > 0 && (
-        <Notice tone="warning" title={`No longer in the stack: ${dropped.join(", ")}`}>
-          <p>A stack never removes a release that you drop from its file. Uninstall it from Releases.</p>
+        <Notice tone="warning" title="No longer in the stack, but still in the cluster">
+          {dropped.map(({ kind, namespace, name }) => (
+            <p key={`${kind}/${namespace}/${name}`}>
+              {kind === "release" ? "Release" : kind} <code>{namespace ? `${namespace}/${name}` : name}</code>
+            </p>
+          ))}
         </Notice>
       )}
     </>

@@ -14,7 +14,7 @@ export function plan(
   call("plan_stack", { target, intent: { teardown, patient } }).catch(toastProblem);
 }
 
-/** For the tray. Choosing an offer there is asking for its plan. */
+/** For the tray and notifications. Choosing an offer there is asking for its plan. */
 export async function openStack(id: string) {
   const [sources, stack, runs] = await Promise.all([
     call("sources", {}),

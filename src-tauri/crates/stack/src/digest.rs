@@ -138,7 +138,7 @@ fn local_dependencies(chart: &Path) -> Vec<PathBuf> {
     paths.filter(|path| path.exists()).collect()
 }
 
-fn of_text(text: &str) -> String {
+pub fn of_text(text: &str) -> String {
     hex(Sha256::new_with_prefix(text))
 }
 

@@ -64,6 +64,12 @@ pub fn add_releases(file: &Path, cluster: Option<&str>, entries: &[Entry]) -> Re
     Ok(edited)
 }
 
+/// The environment variable that stands for a secret. Releases in two namespaces may share a name, but not this.
+pub fn secret_variable(namespace: &str, release: &str, path: &str) -> String {
+    let words = if namespace == "default" { &[release, path][..] } else { &[namespace, release, path] };
+    words.join("_").replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_uppercase()
+}
+
 fn blank(cluster: Option<&str>) -> String {
     let mut head = json!({"version": VERSION});
     if let Some(cluster) = cluster {

@@ -13,6 +13,7 @@ use serde_json::Value;
 use crate::error::unless;
 use crate::fields::Fields;
 use crate::graph::{self, Unordered};
+use crate::name::{default_label, default_name};
 use crate::{Fault, Faults, documents};
 
 pub const FILE_NAME: &str = "fitout.yaml";
@@ -33,6 +34,8 @@ pub struct Stack {
     pub file: PathBuf,
     /// Tells its releases from those of another stack on the same cluster.
     pub name: String,
+    /// What people know it by: its own name, or else its folder's and its file's.
+    pub label: String,
     /// A root module, a state file or a backend's address.
     pub state: PathBuf,
     pub cluster: Option<String>,
@@ -122,8 +125,9 @@ impl Stack {
 
         let mut faults = faults.into_inner();
         let steps = graph::order(file, unordered, &mut faults);
-        let name = name.unwrap_or_else(|| name_of(file));
-        unless(faults, Self { file: file.into(), name, state, cluster, parallel: parallel as usize, steps, document })
+        let (name, label) = name.map_or_else(|| (default_name(file), default_label(file)), |name| (name.clone(), name));
+        let (file, parallel) = (file.into(), parallel as usize);
+        unless(faults, Self { file, name, label, state, cluster, parallel, steps, document })
     }
 
     pub fn folder(&self) -> &Path {
@@ -148,6 +152,24 @@ impl Stack {
     }
 }
 
+impl Chart {
+    /// Whether it is the chart that Helm knows by this name, as far as that shows without fetching it.
+    pub fn is_named(&self, wanted: &str) -> bool {
+        let last = match self {
+            Self::Local(path) => match fitout_helm::metadata_in_folder(path) {
+                Some(metadata) => return metadata.name == wanted,
+                None => path.file_name().unwrap_or_default().to_string_lossy(),
+            },
+            Self::Remote { chart, .. } => chart.rsplit('/').next().unwrap_or_default().into(),
+        };
+        let is_version = |text: &str| semver::Version::parse(text.trim_start_matches('v')).is_ok();
+        let rest = last.trim_end_matches(".tgz").strip_prefix(wanted);
+        rest.is_some_and(|rest| {
+            rest.is_empty() || rest.starts_with([':', '@']) || rest.strip_prefix('-').is_some_and(is_version)
+        })
+    }
+}
+
 impl Step {
     /// Its values files or its manifest, after the key that names them.
     pub fn named_files(&self) -> (&'static str, &[PathBuf]) {
@@ -155,6 +177,11 @@ impl Step {
             Source::Release { values_files, .. } => ("valuesFiles", values_files),
             Source::Manifest { file } => ("file", std::slice::from_ref(file)),
         }
+    }
+
+    /// `namespace/name`.
+    pub fn full_name(&self) -> String {
+        format!("{}/{}", self.namespace, self.name)
     }
 
     pub fn chart(&self) -> Option<&Chart> {
@@ -238,15 +265,8 @@ fn checked(entry: &Fields, key: &str, name: Option<String>, check: fn(&str) -> R
     name.inspect(|name| check(name).unwrap_or_else(|error| entry.fault(key, error)))
 }
 
-fn has_password(address: &str) -> bool {
+pub fn has_password(address: &str) -> bool {
     address.split_once("://").and_then(|(_, rest)| rest.split('/').next()).is_some_and(|host| host.contains('@'))
-}
-
-/// The file's name without its ending, as a label can hold it. Its folder's name would differ from clone to clone.
-fn name_of(file: &Path) -> String {
-    let stem = file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    let name: String = stem.chars().take(63).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect();
-    Some(name.trim_matches('-')).filter(|name| !name.is_empty()).unwrap_or("fitout").into()
 }
 
 /// A file written on Windows, with backslashes, must work in CI too.

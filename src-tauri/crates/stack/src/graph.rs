@@ -22,7 +22,7 @@ pub fn order(file: &Path, unordered: Vec<Unordered>, faults: &mut Vec<Fault>) ->
             let message = format!("“{}” already names the step on line {}.", step.name, twin.line);
             faults.push(Fault::at(file, step.line, message));
         }
-        step.id = if namesakes().count() > 1 { full_name(step) } else { step.name.clone() };
+        step.id = if namesakes().count() > 1 { step.full_name() } else { step.name.clone() };
     }
     for (index, entry) in unordered.iter().enumerate() {
         for (word, line) in &entry.needs {
@@ -57,12 +57,8 @@ pub fn order(file: &Path, unordered: Vec<Unordered>, faults: &mut Vec<Fault>) ->
     sequence.into_iter().map(placed).collect()
 }
 
-fn full_name(step: &Step) -> String {
-    format!("{}/{}", step.namespace, step.name)
-}
-
 fn find(steps: &[Step], word: &str) -> Result<usize, String> {
-    if let Some(found) = steps.iter().position(|step| step.id == word || full_name(step) == word) {
+    if let Some(found) = steps.iter().position(|step| step.id == word || step.full_name() == word) {
         return Ok(found);
     }
     let ids =

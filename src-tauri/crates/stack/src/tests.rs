@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -175,6 +176,53 @@ fn only_a_whole_version_is_known_without_its_repository() {
 }
 
 #[test]
+fn what_a_url_serves_is_never_known_by_its_version() {
+    let stack = "version: 1\nreleases: [{name: a, chart: 'https://example.test/a.tgz', version: 1.0.0}]";
+    let stack = Stack::read(workspace(stack).path()).unwrap();
+    assert_eq!(stack.chart_digest(&stack.steps[0]), Ok(None));
+}
+
+#[test]
+fn a_chart_is_not_taken_for_one_whose_name_begins_its_own() {
+    let is_redis = |chart: &str| Chart::Remote { chart: chart.into(), repo: None, version: None }.is_named("redis");
+    assert!(
+        ["team/redis", "oci://example.test/redis:1.0.0", "https://example.test/redis-1.0.0.tgz"].map(is_redis)
+            == [true; 3]
+    );
+    assert!(
+        ["team/redis-cluster", "redis/operator", "https://example.test/redis-ha-1.0.0.tgz"].map(is_redis) == [false; 3]
+    );
+}
+
+#[test]
+fn an_unnamed_stack_has_one_name_in_every_clone_and_shares_it_with_no_other() {
+    let home = tempfile::tempdir().unwrap();
+    let write = |file: &str, text: &str| {
+        let file = home.path().join(file);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(&file, text).unwrap();
+        file
+    };
+    for (clone, url) in
+        [("mine", "git@example.test:a/infra.git"), ("ci", "https://example.test/a/infra"), ("apps", "../apps")]
+    {
+        write(
+            &format!("{clone}/.git/config"),
+            &format!("[core]\n\tbare = false\n[remote \"origin\"]\n\turl = {url}\n"),
+        );
+    }
+    write("worktree/.git", &format!("gitdir: {}\n", home.path().join("mine/.git/worktrees/other").display()));
+    let name = |folder: &str| Stack::read(&write(&format!("{folder}/{FILE_NAME}"), "version: 1")).unwrap().name;
+
+    assert!(name("mine").starts_with("infra-") && name("mine/eu/prod").starts_with("prod-"));
+    assert_eq!([name("ci"), name("worktree")], [name("mine"), name("mine")]);
+    assert_eq!(name("ci/eu/prod"), name("mine/eu/prod"));
+    let others = ["mine", "apps", "mine/eu/prod", "mine/us/prod", "loose/a/prod", "loose/b/prod", "港"].map(name);
+    assert!(others.iter().all(|name| fitout_helm::check_release_name(name).is_ok()), "{others:?}");
+    assert_eq!(BTreeSet::from_iter(&others).len(), others.len());
+}
+
+#[test]
 fn adding_releases_keeps_comments_and_references() {
     let folder = workspace(SHOP);
     let file = Stack::read(folder.path()).unwrap().file;
@@ -201,6 +249,8 @@ fn adding_releases_keeps_comments_and_references() {
 
     assert!(add_releases(&file, None, &[entry("blog", "web", local.clone(), &["nothing"])]).is_err());
     assert_eq!(fs::read_to_string(&file).unwrap(), text);
+    let hidden = add_releases(&file, None, &[entry("shop", "shop", local.clone(), &[])]).err().unwrap();
+    assert!(hidden.to_string().contains("takes values from files"));
     let new =
         add_releases(&file.with_file_name("new.yaml"), Some("prod"), &[entry("blog", "web", local, &[])]).unwrap();
     assert_eq!((new.cluster.as_deref(), new.steps.len()), (Some("prod"), 1));
@@ -232,6 +282,9 @@ fn no_export_holds_a_secret() {
     use Format::{Argocd, Flux, Helmfile, Powershell, Shell, Terraform};
     let folder = workspace(SHOP);
     fs::write(folder.path().join("shop.yaml"), "admin: {password: hunter2-in-a-file}").unwrap();
+    let issuer = folder.path().join("issuer.yaml");
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {motto: hunter2-in-a-secret}}";
+    fs::write(&issuer, fs::read_to_string(&issuer).unwrap() + secret).unwrap();
     for format in [Shell, Powershell, Helmfile, Terraform, Argocd, Flux] {
         let text = export(folder.path(), format);
         assert!(!text.contains("hunter2") && !text.contains("from-env"), "{text}");

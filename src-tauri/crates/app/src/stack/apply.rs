@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fitout_cluster::{Lock, Notes, Session};
+use fitout_cluster::{Lock, Notes};
 use fitout_helm::{Level, Marks};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
@@ -13,11 +13,10 @@ use super::helm_folder::HelmFolder;
 use super::plan::{Plan, Work};
 use super::ready::Watch;
 use super::run::{Progress, cancelled};
+use super::turn::{holding, lost_turn, take_turn, write_notes};
 use super::{StepState, manifest};
 use crate::{App, Problem, ProblemCode, Result};
 
-/// One for the cluster, since two stacks may name the same release.
-const LOCK: &str = "fitout-stack";
 /// The pauses before a step is tried again that a webhook, such as another step's, was not yet up for.
 const WEBHOOK_PAUSES: [u64; 5] = [2, 4, 8, 16, 30];
 
@@ -35,13 +34,14 @@ pub(super) struct Turn<'a> {
 
 impl Plan {
     pub async fn apply(self, app: &Arc<App>, progress: &Progress) -> Result<()> {
-        if !self.work.iter().any(Work::writes) {
+        if !self.work.iter().any(Work::writes) && self.roster.is_complete() {
             let turn = Turn { app, plan: &self, held: None, notes: Notes::new(), marks: self.marks.clone() };
             return turn.run(progress).await;
         }
         progress.unless_stopped(self.check_still_true(app, progress)).await?;
         let (lock, folder, notes) = take_turn(app, &self.reached.cluster.session, progress).await?;
         let work = async {
+            self.roster.list_all(&lock).await?;
             let marks = self.reached.marks().await?;
             Turn { app, plan: &self, held: Some((&lock, &folder)), notes, marks }.run(progress).await
         };
@@ -75,45 +75,6 @@ impl Work {
             Self::Impossible(_) => false,
         }
     }
-}
-
-pub(super) async fn take_turn(app: &App, session: &Session, progress: &Progress) -> Result<(Lock, HelmFolder, Notes)> {
-    let folder = HelmFolder::new(app, session)?;
-    let user = ["USER", "USERNAME"].iter().find_map(|name| std::env::var(name).ok()).unwrap_or("somebody".into());
-    let holder = format!("{user} {}", folder.witness());
-    let waiting = |holder: &str| {
-        let (user, witness) = holder.rsplit_once(' ').unwrap_or((holder, ""));
-        let may_live = HelmFolder::is_running(app, witness) != Some(false);
-        progress.wait_for(may_live.then(|| format!("Waiting for another run, by {user}, to end")));
-        may_live
-    };
-    let taken = progress.unless_stopped(async { Ok(Lock::take(session, LOCK, holder, waiting).await?) }).await;
-    progress.wait_for(None);
-    taken.map(|(lock, notes)| (lock, folder, notes)).map_err(|problem| match problem.code {
-        ProblemCode::Forbidden => {
-            problem.hint(format!("Runs take turns through the Lease {LOCK} in the namespace default."))
-        }
-        _ => problem,
-    })
-}
-
-/// Keeps the lock for as long as the work lasts. If it is lost, the work is asked to stop.
-pub(super) async fn holding(lock: &Lock, progress: &Progress, work: impl Future<Output = Result<()>>) -> Result<()> {
-    let mut work = std::pin::pin!(work);
-    let outcome = tokio::select! { outcome = &mut work => Some(outcome), () = lock.keep() => None };
-    let Some(outcome) = outcome else {
-        progress.stop.send_replace(true);
-        work.await.ok();
-        return Err(lost_turn());
-    };
-    // If this fails, it lapses.
-    lock.release().await.ok();
-    outcome
-}
-
-fn lost_turn() -> Problem {
-    Problem::new(ProblemCode::Conflict, "This run lost touch with the cluster, and another has taken its turn.")
-        .hint("Try again.")
 }
 
 impl Turn<'_> {
@@ -195,7 +156,7 @@ impl Turn<'_> {
             notes.remove(&key);
             notes.extend(text.map(|text| (key, text)));
         };
-        if self.held.ok_or_else(lost_turn)?.0.note(change).await? { Ok(()) } else { Err(lost_turn()) }
+        write_notes(self.held.ok_or_else(lost_turn)?.0, change).await
     }
 }
 

@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use fitout_helm::{ChartRef, MASK, Record, ReleaseStatus, Secrets, values};
 use fitout_platform::folders;
-use fitout_stack::{Chart, Entry, FILE_NAME, Stack};
+use fitout_stack::{Chart, Entry, FILE_NAME, Stack, secret_variable};
+use fitout_terraform::{Fact, Facts, Found};
 use fitout_values::{Dialect, Piece, Reference, Scope, each_leaf, is_sensitive, keys_of, pieces};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+use super::leftovers::installs;
 use super::{off_runtime, text};
 use crate::{App, ContextState, Problem, ProblemCode, Result};
 
@@ -56,10 +58,8 @@ impl App {
         let (provenances, stack) = (self.provenances()?, Stack::read(&self.file_for(file, state.as_ref())?.0).ok());
         let mut releases = cluster.list(None).await?.releases;
         releases.retain(|release| {
-            let mut in_state = state.iter().flat_map(|state| state.facts.of_kind("helm_release"));
-            release.status != ReleaseStatus::Uninstalled
-                && !in_state
-                    .any(|fact| fact.value["name"] == release.name && fact.value["namespace"] == release.namespace)
+            let is_terraform_s = |state: &ContextState| installs(&state.facts, &release.namespace, &release.name);
+            release.status != ReleaseStatus::Uninstalled && !state.as_ref().is_some_and(is_terraform_s)
         });
         let candidate = |release: fitout_helm::Release| Candidate {
             source: provenances.of(cluster.session.connection().server(), &release).map(|made| made.source.clone()),
@@ -127,9 +127,8 @@ impl App {
     /// And the cluster's name, if a new file must give it.
     fn file_for(&self, file: Option<&Path>, state: Option<&ContextState>) -> Result<(PathBuf, Option<String>)> {
         let watched = self.watched();
-        let is_it = |found: &fitout_terraform::Found| {
-            state.is_some_and(|state| found.state == state.state && *found.cluster == state.cluster)
-        };
+        let is_it =
+            |found: &Found| state.is_some_and(|state| found.state == state.state && *found.cluster == state.cluster);
         let file = match (file, watched.snapshots().flat_map(|snapshot| snapshot.sightings()).find(is_it)) {
             (Some(folder), _) if folder.is_dir() => folder.join(FILE_NAME),
             (Some(file), _) => file.into(),
@@ -200,22 +199,11 @@ fn is_bound(leaf: &Value) -> bool {
 /// A text that is exactly one output becomes that output, and any other secret a variable.
 fn bind_the_rest(values: &mut Value, record: &Record, scope: &Scope) -> Vec<String> {
     let (release, mut notes, mut variables) = (record.release(), Vec::new(), BTreeSet::new());
-    // Releases in two namespaces may share a name, and must not share a variable.
-    let name =
-        if release.namespace == "default" { release.name } else { format!("{}/{}", release.namespace, release.name) };
-    let mut sensitive: Vec<String> = Vec::new();
-    for fact in scope.facts.into_iter().flat_map(|facts| facts.all()) {
-        let whole = fact.whole();
-        let parts: Vec<_> = if fact.is_output() { vec![whole] } else { whole.children().collect() };
-        for part in parts.iter().filter(|part| is_sensitive(part)) {
-            each_leaf(&mut part.value.clone(), "", &mut |_, leaf| sensitive.extend(leaf.as_str().map(String::from)));
-        }
-    }
-    sensitive.retain(|secret| secret.len() >= SHORTEST_MATCH);
+    let (name, sensitive) = (&release.name, scope.facts.map(sensitive_texts).unwrap_or_default());
     each_leaf(values, "", &mut |pointer, leaf| {
         let Some(installed) = record.config.pointer(pointer).filter(|_| !is_bound(leaf)) else { return };
         let outputs = scope.facts.into_iter().flat_map(|facts| facts.outputs());
-        let is_match = |output: &&fitout_terraform::Fact| {
+        let is_match = |output: &&Fact| {
             output.value == *installed
                 && (text(installed).len() >= SHORTEST_MATCH || is_sensitive(&output.whole()) && installed.is_string())
         };
@@ -227,8 +215,7 @@ fn bind_the_rest(values: &mut Value, record: &Record, scope: &Scope) -> Vec<Stri
             *leaf = format!("${{tf:{}}}", output.address).into();
             notes.push(format!("{name}: {path} equals {}, so it now follows that.", output.address));
         } else if is_secret {
-            let mut variable =
-                format!("{name}_{path}").replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_uppercase();
+            let mut variable = secret_variable(&release.namespace, name, &path);
             while !variables.insert(variable.clone()) {
                 variable += "_";
             }
@@ -237,6 +224,19 @@ fn bind_the_rest(values: &mut Value, record: &Record, scope: &Scope) -> Vec<Stri
         }
     });
     notes
+}
+
+fn sensitive_texts(facts: &Facts) -> Vec<String> {
+    let mut texts: Vec<String> = Vec::new();
+    for fact in facts.all() {
+        let whole = fact.whole();
+        let parts: Vec<_> = if fact.is_output() { vec![whole] } else { whole.children().collect() };
+        for part in parts.iter().filter(|part| is_sensitive(part)) {
+            each_leaf(&mut part.value.clone(), "", &mut |_, leaf| texts.extend(leaf.as_str().map(String::from)));
+        }
+    }
+    texts.retain(|text| text.len() >= SHORTEST_MATCH);
+    texts
 }
 
 /// A release needs those whose CRDs it uses.

@@ -54,20 +54,14 @@ pub(super) async fn find(
     let leftover = |(api_version, kind): (&str, &str), live: &Value, detail: String| {
         let [namespace, name] = ["namespace", "name"].map(|field| text(&live["metadata"][field]));
         let object = ObjectRef { api_version: api_version.into(), ..ObjectRef::core(kind, namespace, name) };
-        let word = if kind == CLAIM {
-            "pvc".into()
-        } else if kind == VOLUME {
-            "pv".into()
-        } else {
-            kind.to_lowercase()
+        let (word, leftover_kind) = match kind {
+            CLAIM => ("pvc".into(), LeftoverKind::Volume),
+            VOLUME => ("pv".into(), LeftoverKind::Volume),
+            _ => (kind.to_lowercase(), LeftoverKind::LoadBalancer),
         };
         (!known.has(kind, live)).then(|| Leftover {
             id: [&word, namespace, name].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/"),
-            kind: if api_version == "v1" && kind != "Service" {
-                LeftoverKind::Volume
-            } else {
-                LeftoverKind::LoadBalancer
-            },
+            kind: leftover_kind,
             step: step_of(stack, manifests, &object, live),
             has_owner: live["metadata"]["ownerReferences"].is_array(),
             volume: None,
@@ -102,6 +96,11 @@ pub(super) async fn find(
     Ok(all)
 }
 
+/// Whether Terraform itself installs this release.
+pub(super) fn installs(facts: &Facts, namespace: &str, name: &str) -> bool {
+    facts.of_kind("helm_release").any(|fact| fact.value["name"] == name && fact.value["namespace"] == namespace)
+}
+
 fn address_of(live: &Value) -> String {
     let first = &live["status"]["loadBalancer"]["ingress"][0];
     [&first["hostname"], &first["ip"], &live["status"]["addresses"][0]["value"]]
@@ -112,7 +111,7 @@ fn address_of(live: &Value) -> String {
 }
 
 /// The namespace and name of the release that Helm made it for.
-fn release_of(live: &Value) -> Option<(&str, &str)> {
+pub(super) fn release_of(live: &Value) -> Option<(&str, &str)> {
     let annotations = &live["metadata"]["annotations"];
     annotations["meta.helm.sh/release-namespace"].as_str().zip(annotations["meta.helm.sh/release-name"].as_str())
 }

@@ -7,8 +7,9 @@ use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 
 use super::Action;
-use super::plan::{Outlook, Planner, Work, secrets_of};
+use super::plan::{Outlook, Planner, Work};
 use super::ready::Watch;
+use super::secrets::{SENSITIVE, secrets_of};
 use crate::{Problem, ProblemCode, Result};
 
 const CONCURRENT_REQUESTS: usize = 8;
@@ -17,8 +18,6 @@ const BOOKKEEPING: [&str; 5] = ["managedFields", "resourceVersion", "generation"
 
 /// Annotates an object that a stack made, as opposed to one that it only added fields to.
 pub(super) const CREATED: &str = "fitout-created";
-/// Annotates an object with the pointers of its secrets, so that they stay masked once the file drops them.
-pub(super) const SENSITIVE: &str = "fitout-sensitive";
 
 /// An object as it is and as it would be.
 struct Trial {

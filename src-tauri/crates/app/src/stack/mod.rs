@@ -4,6 +4,7 @@
 
 mod apply;
 mod capture;
+mod dropped;
 mod helm_folder;
 mod job;
 mod leftovers;
@@ -14,13 +15,16 @@ mod plan;
 mod ready;
 mod release;
 mod run;
+mod secrets;
 mod site;
 mod teardown;
+mod turn;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 pub use capture::{Candidate, Captured, Pick};
+pub use dropped::Dropped;
 pub use fitout_stack::{Format, SCHEMA};
 pub use job::Intent;
 pub use leftovers::{Leftover, LeftoverKind};

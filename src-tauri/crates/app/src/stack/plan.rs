@@ -3,19 +3,19 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use fitout_helm::{Archive, ChartRef, Mark, Marks, ObjectChange, Record, ReleaseStatus, Secrets};
-use fitout_stack::{Chart, Inputs, Stack, Step};
+use fitout_cluster::ObjectRef;
+use fitout_helm::{Archive, ChartRef, Mark, Marks, ObjectChange, ReleaseStatus};
+use fitout_stack::{Chart, Inputs, Step};
 use futures::{FutureExt, StreamExt, stream};
-use serde_json::Value;
 
+use super::dropped::Roster;
 use super::helm_folder::HelmFolder;
+use super::manifest::in_order;
 use super::ready::{self, Reached};
 use super::run::Progress;
+use super::turn::read_notes;
 use super::{Action, Intent, offer};
 use crate::{App, Problem, ProblemCode, Result};
-
-/// A shorter line of a secret, such as a lone brace, occurs everywhere.
-const SHORTEST_LINE: usize = 8;
 
 pub(super) struct Plan {
     pub reached: Reached,
@@ -23,6 +23,7 @@ pub(super) struct Plan {
     pub work: Vec<Work>,
     /// The releases as they were.
     pub marks: Marks,
+    pub roster: Roster,
     /// The digest of the files, if somebody may take time over the plan.
     pub reviewed_content: Option<String>,
 }
@@ -80,7 +81,9 @@ impl Plan {
         if intent.patient {
             ready::new_cluster(&reached.cluster, progress).await?;
         }
-        let marks = reached.marks().await?;
+        let objects = stack.steps.iter().zip(&inputs).flat_map(|(step, inputs)| in_order(step, &inputs.value));
+        let objects: Vec<_> = objects.map(|(target, _)| target).collect();
+        let (marks, roster) = reached.survey(&objects).await?;
         if intent.unasked {
             offer::check_new(&reached, &marks).await?;
         }
@@ -106,8 +109,8 @@ impl Plan {
             work.push(its_work);
         }
         let variables: BTreeSet<_> = inputs.iter().flat_map(|inputs| inputs.variables.clone()).collect();
-        progress.update(|run| (run.dropped, run.variables) = (dropped(stack, &marks), variables.into_iter().collect()));
-        Ok(Self { reached, inputs, work, marks, reviewed_content })
+        progress.update(|run| (run.dropped, run.variables) = (roster.dropped.clone(), variables.into_iter().collect()));
+        Ok(Self { reached, inputs, work, marks, roster, reviewed_content })
     }
 }
 
@@ -200,6 +203,14 @@ impl ReleaseWork {
 }
 
 impl Reached {
+    /// What the cluster holds of this stack. `objects` are those of its manifests.
+    pub async fn survey(&self, objects: &[ObjectRef]) -> Result<(Marks, Roster)> {
+        let inspector = &self.cluster.inspector;
+        let (marks, notes) = tokio::try_join!(self.marks(), read_notes(inspector))?;
+        let roster = Roster::read(inspector, &self.site.stack, objects, &marks, &notes).await?;
+        Ok((marks, roster))
+    }
+
     pub async fn marks(&self) -> Result<Marks> {
         let namespaces: BTreeSet<_> = self.site.stack.steps.iter().map(|step| step.namespace.as_str()).collect();
         Ok(self.cluster.marks(&Vec::from_iter(namespaces)).await?)
@@ -210,44 +221,9 @@ pub(super) fn mark_of<'a>(marks: &'a Marks, step: &Step) -> Option<&'a Mark> {
     marks.get(&(step.namespace.clone(), step.name.clone()))
 }
 
-pub(super) fn dropped(stack: &Stack, marks: &Marks) -> Vec<String> {
-    let own = marks
-        .iter()
-        .filter(|(_, mark)| mark.stack.as_ref() == Some(&stack.name) && mark.status != ReleaseStatus::Uninstalled);
-    let gone = own.filter(|((namespace, name), _)| stack.release(namespace, name).is_none());
-    gone.map(|((namespace, name), _)| format!("{namespace}/{name}")).collect()
-}
-
 fn reference_of(chart: &Chart) -> ChartRef {
     match chart.clone() {
         Chart::Local(path) => ChartRef { chart: path.to_string_lossy().into(), repo: None, version: None },
         Chart::Remote { chart, repo, version } => ChartRef { chart, repo, version },
     }
-}
-
-/// What sensitive references bring now, and what stood in their places in `earlier`, whatever the keys are called.
-pub(super) fn secrets_of<'a>(
-    inputs: &Inputs,
-    records: &[&'a Record],
-    earlier: impl IntoIterator<Item = &'a Value>,
-) -> Secrets {
-    let mut texts = inputs.secrets.clone();
-    for before in earlier.into_iter().chain(records.iter().map(|record| &record.config)) {
-        let places = inputs.bindings.iter().filter(|binding| binding.sensitive);
-        let noted = super::text(&before["metadata"]["annotations"][super::manifest::SENSITIVE]).lines();
-        let places: Vec<_> = places.map(|binding| binding.pointer.as_str()).chain(noted).collect();
-        for mut old in places.into_iter().filter_map(|pointer| before.pointer(pointer).cloned()) {
-            fitout_values::each_leaf(&mut old, "", &mut |_, leaf| texts.extend(leaf.as_str().map(Into::into)));
-        }
-    }
-    // In an object, a secret may be indented line by line, escaped between quotes, or begin at any place in base64.
-    let other_forms = |text: &String| {
-        let quoted = fitout_yaml::to_json(&text.as_str().into());
-        let lines = text.lines().filter(|line| line.trim().len() >= SHORTEST_LINE).map(String::from);
-        let whole_triples = (0..3).filter_map(|skip| text.get(skip..skip + text.len().saturating_sub(skip) / 3 * 3));
-        let in_base64 = whole_triples.filter(|part| part.len() > SHORTEST_LINE).map(String::from);
-        lines.chain(in_base64).chain([quoted[1..quoted.len() - 1].into(), text.replace('\'', "''")]).collect::<Vec<_>>()
-    };
-    texts.extend(texts.iter().flat_map(other_forms).collect::<Vec<_>>());
-    Secrets::with_texts(records, &inputs.value, &texts)
 }

@@ -163,26 +163,38 @@ impl Watch<'_> {
         goal: &str,
         look: impl Fn() -> F,
     ) -> Result<()> {
-        let started = Instant::now();
-        let wait = async {
-            // A control plane that is being scaled drops a request now and then.
-            let tolerate = |problem: Problem| match problem.code {
-                ProblemCode::Unreachable => Ok(Some(problem.message)),
-                _ => Err(problem),
-            };
-            while let Some(reason) = look().await.or_else(tolerate)? {
-                if started.elapsed() > self.timeout {
-                    let message = format!("It was not {goal} within {} s. {reason}", self.timeout.as_secs());
-                    return Err(Problem::new(ProblemCode::Install, message)
-                        .hint("If it only needs longer, raise its “timeout”."));
-                }
-                if self.progress.run.borrow().steps[self.step].waiting.as_ref() != Some(&reason) {
-                    self.progress.step(self.step, |step| step.waiting = Some(reason));
-                }
-                sleep(LOOK_EVERY.max(started.elapsed() / 30).min(ASK_NEW_CLUSTER_EVERY)).await;
-            }
-            Ok(())
-        };
-        self.progress.unless_stopped(wait).await
+        let tell = |reason| self.progress.step(self.step, |step| step.waiting = Some(reason));
+        let Some(reason) = wait(self.progress, self.timeout, look, tell).await? else { return Ok(()) };
+        let message = format!("It was not {goal} within {} s. {reason}", self.timeout.as_secs());
+        Err(Problem::new(ProblemCode::Install, message).hint("If it only needs longer, raise its “timeout”."))
     }
+}
+
+/// Tells each new reason that `look` gives to wait, and returns the one that outlasts the timeout.
+pub(super) async fn wait<F: Future<Output = Result<Option<String>>>>(
+    progress: &Progress,
+    timeout: Duration,
+    look: impl Fn() -> F,
+    tell: impl Fn(String),
+) -> Result<Option<String>> {
+    // A control plane that is being scaled drops a request now and then.
+    let tolerate = |problem: Problem| match problem.code {
+        ProblemCode::Unreachable => Ok(Some(problem.message)),
+        _ => Err(problem),
+    };
+    let (started, mut told) = (Instant::now(), String::new());
+    let work = async {
+        while let Some(reason) = look().await.or_else(tolerate)? {
+            if started.elapsed() > timeout {
+                return Ok(Some(reason));
+            }
+            if reason != told {
+                told.clone_from(&reason);
+                tell(reason);
+            }
+            sleep((started.elapsed() / 30).clamp(LOOK_EVERY, ASK_NEW_CLUSTER_EVERY)).await;
+        }
+        Ok(None)
+    };
+    progress.unless_stopped(work).await
 }

@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::Action;
 use super::apply::Turn;
 use super::helm_folder::HelmFolder;
-use super::plan::{Outlook, Planner, ReleaseWork, mark_of, secrets_of};
+use super::plan::{Outlook, Planner, ReleaseWork, mark_of};
 use super::ready::{Reached, Watch};
+use super::secrets::secrets_of;
 use crate::install::present::Present;
 use crate::provenance::Provenance;
 use crate::{Problem, ProblemCode, Result};
@@ -22,6 +23,7 @@ const LOOK_EVERY: Duration = Duration::from_secs(1);
 const GRACE: Duration = Duration::from_secs(60);
 
 /// Noted in the cluster's lock while Helm runs, so that the next apply knows a killed run from somebody else's work.
+/// Its key is the step's full name, which is fit for an annotation.
 #[derive(Serialize, Deserialize)]
 struct Started {
     revision: u32,
@@ -82,11 +84,15 @@ impl Planner<'_> {
             } else if was.version != chart.version {
                 notes.push(format!("From version {} to {}.", was.version, chart.version));
             }
-            *adopts = mark.stack.is_none()
+            let is_own = mark.stack.as_ref() == Some(&self.reached.site.stack.name);
+            *adopts = !is_own
                 && (was.status, &was.chart, &was.version) == (ReleaseStatus::Deployed, &chart.name, &chart.version)
                 && has_values(installed, inputs)
                 && objects.iter().all(|object| object.change == Change::Unchanged);
-            if mark.stack.is_some() && mark.digest.is_none() && was.status == ReleaseStatus::Deployed {
+            if let Some(other) = mark.stack.as_ref().filter(|_| !is_own) {
+                notes.push(format!("The stack “{other}” applied it last, and this one takes it over."));
+            }
+            if is_own && mark.digest.is_none() && was.status == ReleaseStatus::Deployed {
                 notes.push(format!("Revision {} was not completed by this stack.", was.revision));
             }
         }
@@ -136,7 +142,7 @@ impl Turn<'_> {
             );
         };
 
-        let started = self.notes.get(&note_key(step)).and_then(|note| serde_json::from_str::<Started>(note).ok());
+        let started = self.notes.get(&step.full_name()).and_then(|note| serde_json::from_str::<Started>(note).ok());
         let started = started.filter(|started| Some(started.revision) == revision_of(now));
         if now.is_some_and(|mark| mark.status.is_pending()) {
             self.settle(watch, step, started.as_ref()).await?;
@@ -166,7 +172,7 @@ impl Turn<'_> {
         )?;
         watch.until_ready(&record.object_refs(), &secrets_of(inputs, &[&record], [])).await?;
         cluster.mark(&record, &self.plan.reached.site.stack.name, &work.digest).await?;
-        self.note(note_key(step), None).await
+        self.note(step.full_name(), None).await
     }
 
     /// It was ready once. That must still hold only if another step is to build on it now.
@@ -223,7 +229,7 @@ impl Turn<'_> {
         let log = folder.log_file(step, revision);
         let until = Timestamp::now().as_second() + (step.timeout + GRACE).as_secs().cast_signed();
         let started = Started { revision, chart: work.chart_digest.clone(), log: HelmFolder::witness_of(&log), until };
-        self.note(note_key(step), serde_json::to_string(&started).ok()).await?;
+        self.note(step.full_name(), serde_json::to_string(&started).ok()).await?;
         // An earlier try that Helm refused at once has left a log of this name.
         std::fs::remove_file(&log).ok();
         request.options.log_file = Some(log);
@@ -261,7 +267,7 @@ impl Turn<'_> {
         }
         // Where stopping Helm ends it outright, the revision stays pending and the note must too.
         if problem.code != ProblemCode::Cancelled {
-            self.note(note_key(step), None).await.ok();
+            self.note(step.full_name(), None).await.ok();
         }
         Err(problem)
     }
@@ -269,9 +275,4 @@ impl Turn<'_> {
 
 fn has_values(record: &Record, inputs: &Inputs) -> bool {
     record.config == inputs.value || record.config.is_null() && inputs.value == fitout_helm::values::none()
-}
-
-/// An annotation's key: a namespace is fit to be its prefix, and a release's name to be its name.
-pub(super) fn note_key(step: &Step) -> String {
-    format!("{}/{}", step.namespace, step.name)
 }

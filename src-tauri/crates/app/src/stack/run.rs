@@ -10,8 +10,8 @@ use serde::Serialize;
 use tokio::sync::watch;
 use ts_rs::TS;
 
-use super::Leftover;
 use super::overview::StepOutline;
+use super::{Dropped, Leftover};
 use crate::install::LogLine;
 use crate::{App, Event, Problem, ProblemCode};
 
@@ -32,8 +32,8 @@ pub struct StackRun {
     /// What the whole run waits for, in a sentence.
     pub waiting: Option<String>,
     pub steps: Vec<StepRun>,
-    /// Releases that this stack installed and that its file no longer has, as `namespace/name`.
-    pub dropped: Vec<String>,
+    /// What this stack installed or created, and its files no longer have.
+    pub dropped: Vec<Dropped>,
     /// The environment variables whose values go to the cluster.
     pub variables: Vec<String>,
     /// In a teardown: what Terraform does not know of. At its end, what is still there.

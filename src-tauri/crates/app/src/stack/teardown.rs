@@ -1,18 +1,19 @@
 //! Removes a stack ahead of `terraform destroy`. Load balancers go first, while their controllers still run; then the
 //! steps, last first. No volume goes unless it was chosen.
 
-use fitout_cluster::{Depth, Live, ObjectRef};
+use fitout_cluster::{Depth, Live, Notes, ObjectRef};
 use fitout_helm::{Invocation, Level, ReleaseStatus, Secrets, Target, Verb};
 use fitout_stack::{Chart, Step};
 use serde_json::json;
 
-use super::apply::{holding, take_turn};
+use super::dropped::Roster;
 use super::helm_folder::HelmFolder;
 use super::leftovers::{self, CLAIM, VOLUME};
 use super::manifest::{CREATED, in_order};
-use super::plan::{dropped, mark_of};
-use super::ready::{Reached, Watch};
-use super::run::Progress;
+use super::plan::mark_of;
+use super::ready::{Reached, Watch, wait};
+use super::run::{Progress, cancelled};
+use super::turn::{holding, take_turn};
 use super::{Action, Leftover, LeftoverKind};
 use crate::{App, Problem, ProblemCode, Result};
 
@@ -22,11 +23,12 @@ pub(super) struct Teardown {
     manifests: Vec<Vec<ObjectRef>>,
     /// The ids of the steps whose release is somebody else's.
     foreign: Vec<String>,
+    roster: Roster,
 }
 
 impl Teardown {
     pub async fn plan(reached: Reached, progress: &Progress) -> Result<Self> {
-        let (stack, mut manifests) = (&reached.site.stack, Vec::new());
+        let (stack, mut manifests, mut named) = (&reached.site.stack, Vec::new(), Vec::new());
         if stack.steps.is_empty() {
             return Err(Problem::new(ProblemCode::Invalid, "The stack has no steps to remove."));
         }
@@ -35,6 +37,7 @@ impl Teardown {
                 if step.chart().is_some() { Vec::new() } else { stack.named_objects(step, &reached.site.scope())? };
             let (mut own, mut notes) = (Vec::new(), Vec::new());
             for (target, _) in in_order(step, &objects.into()) {
+                named.push(target.clone());
                 let Live::Found(live) = reached.cluster.inspector.read(&target, Depth::Metadata).await? else {
                     continue;
                 };
@@ -50,8 +53,8 @@ impl Teardown {
             progress.step(manifests.len(), |step| step.notes = notes);
             manifests.push(own);
         }
-        let marks = reached.marks().await?;
-        progress.update(|run| run.dropped = dropped(stack, &marks));
+        let (marks, roster) = reached.survey(&named).await?;
+        progress.update(|run| run.dropped = roster.dropped.clone());
         let mut foreign = Vec::new();
         for (index, step) in stack.steps.iter().enumerate() {
             let Some((chart, mark)) = step.chart().zip(mark_of(&marks, step)) else { continue };
@@ -60,7 +63,7 @@ impl Teardown {
                 foreign.push(step.id.clone());
             }
         }
-        let teardown = Self { reached, manifests, foreign };
+        let teardown = Self { reached, manifests, foreign, roster };
         for (index, step) in teardown.reached.site.stack.steps.iter().enumerate() {
             let is_there = match step.chart() {
                 Some(_) if teardown.foreign.contains(&step.id) => false,
@@ -77,10 +80,11 @@ impl Teardown {
         let (lock, folder, _) = take_turn(app, &self.reached.cluster.session, progress).await?;
         let work = async {
             self.remove_all(app, &folder, also, progress).await?;
-            lock.note(|notes| {
-                notes.retain(|key, _| !self.steps().iter().any(|step| super::release::note_key(step) == *key))
-            })
-            .await?;
+            let forget = |notes: &mut Notes| {
+                self.steps().iter().for_each(|step| drop(notes.remove(&step.full_name())));
+                self.roster.list_only_dropped(notes);
+            };
+            lock.note(forget).await?;
             self.list_leftovers(progress).await
         };
         holding(&lock, progress, work).await
@@ -105,7 +109,9 @@ impl Teardown {
         self.await_gone(going.iter().filter(is_first), progress).await?;
 
         for (index, step) in self.steps().iter().enumerate().rev() {
-            progress.unless_stopped(async { Ok(()) }).await?;
+            if progress.is_stopped() {
+                return Err(cancelled());
+            }
             progress.begin(index);
             let watch = Watch { cluster: &self.reached.cluster, progress, step: index, timeout: step.timeout };
             let own: Vec<_> = going.iter().filter(|it| it.step.as_ref() == Some(&step.id)).collect();
@@ -162,23 +168,13 @@ impl Teardown {
     async fn await_gone(&self, leftovers: impl Iterator<Item = &Leftover>, progress: &Progress) -> Result<()> {
         let parts = parts_of(leftovers);
         let timeout = self.steps().iter().map(|step| step.timeout).max().unwrap_or_default();
-        let started = std::time::Instant::now();
-        let wait = async {
-            while let Some(reason) = self.still_there(&parts).await? {
-                if started.elapsed() > timeout {
-                    let problem =
-                        Problem::new(ProblemCode::Install, format!("After {} s, {reason}", timeout.as_secs()));
-                    return Err(
-                        problem.hint("See to its controller, or to the pods that use it, then tear down again.")
-                    );
-                }
-                progress.wait_for(Some(format!("Waiting: {reason}")));
-                tokio::time::sleep(std::time::Duration::from_millis(500)).await;
-            }
-            progress.wait_for(None);
-            Ok(())
-        };
-        progress.unless_stopped(wait).await
+        let tell = |reason| progress.wait_for(Some(format!("Waiting: {reason}")));
+        if let Some(reason) = wait(progress, timeout, || self.still_there(&parts), tell).await? {
+            let problem = Problem::new(ProblemCode::Install, format!("After {} s, {reason}", timeout.as_secs()));
+            return Err(problem.hint("See to its controller, or to the pods that use it, then tear down again."));
+        }
+        progress.wait_for(None);
+        Ok(())
     }
 
     /// Names the first that is, and what holds it.
@@ -232,23 +228,14 @@ impl Teardown {
 
 /// Why an installed release is not the stack's. A first install that failed has no mark, so its chart must tell.
 async fn other_owner(reached: &Reached, step: &Step, chart: &Chart, marked: Option<&str>) -> Result<Option<String>> {
-    let is_it =
-        |fact: &fitout_terraform::Fact| fact.value["name"] == step.name && fact.value["namespace"] == step.namespace;
-    if reached.site.facts.as_ref().is_some_and(|facts| facts.of_kind("helm_release").any(is_it)) {
+    if reached.site.facts.as_ref().is_some_and(|facts| leftovers::installs(facts, &step.namespace, &step.name)) {
         return Ok(Some("Terraform installs it".into()));
     }
     if let Some(stack) = marked {
         return Ok((stack != reached.site.stack.name).then(|| format!("it belongs to the stack “{stack}”")));
     }
     let installed = reached.cluster.record(&step.namespace, &step.name, None).await?.release().chart;
-    let is_same = match chart {
-        Chart::Local(path) => match fitout_helm::metadata_in_folder(path) {
-            Some(metadata) => metadata.name == installed,
-            None => path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&installed)),
-        },
-        Chart::Remote { chart, .. } => chart.rsplit('/').next().is_some_and(|name| name.starts_with(&installed)),
-    };
-    Ok((!is_same).then(|| format!("the stack did not install it, and its chart is {installed}")))
+    Ok((!chart.is_named(&installed)).then(|| format!("the stack did not install it, and its chart is {installed}")))
 }
 
 /// A namespace or a CRD would take with it what others made, and their volumes.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use fitout_hcl::{HelmCommand, pieces};
 use fitout_platform::folders;
-use fitout_stack::{Chart, Entry};
+use fitout_stack::{Chart, Entry, has_password, secret_variable};
 use fitout_values::{Dialect, escape, is_secret_key, looks_secret};
 use serde_json::{Value, json};
 
@@ -91,11 +91,7 @@ pub fn release(command: &HelmCommand, repositories: &HashMap<String, String>) ->
     let (name, chart) = (known(name, "its name")?, known(chart, "its chart")?);
     let alias = chart.split_once('/').and_then(|(alias, chart)| Some((repositories.get(alias)?.as_str(), chart)));
     let repo = repo.or(alias.map(|(url, _)| url)).map(|url| known(url, "its repository")).transpose()?;
-    if repo
-        .iter()
-        .chain([&chart])
-        .any(|url| url.split('/').nth(2).is_some_and(|host| url.contains("://") && host.contains('@')))
-    {
+    if repo.iter().chain([&chart]).any(|address| has_password(address)) {
         return Err("its address holds a password".into());
     }
     let chart = match folders::canonical(&command.folder.join(&chart)) {
@@ -121,8 +117,7 @@ impl Release {
             && !text.is_empty()
             && (keys.last().is_some_and(|key| is_secret_key(key)) || looks_secret(text))
         {
-            let words = format!("{}_{path}", self.entry.name).to_uppercase();
-            let variable = words.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let variable = secret_variable(&self.entry.namespace, &self.entry.name, path);
             self.secret_variables.push(variable.clone());
             format!("${{env:{variable}}}").into()
         } else if let Some(items) = text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {

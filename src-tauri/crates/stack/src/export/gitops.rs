@@ -9,6 +9,7 @@ use super::terraform::in_namespace;
 use super::tree::Tree;
 use super::{Content, Location, Model, Written, commented, identity};
 use crate::file::spelled;
+use crate::name::git_top;
 use crate::{Fault, Step};
 
 const FLUX_NAMESPACE: &str = "flux-system";
@@ -178,6 +179,5 @@ fn git_note(model: &Model) -> Vec<String> {
 /// From the top of the Git repository that holds the stack.
 fn in_git(model: &Model, path: &Path) -> String {
     let folder = model.stack.folder();
-    let top = folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(folder);
-    spelled(top, path).trim_start_matches("./").into()
+    spelled(git_top(folder).unwrap_or(folder), path).trim_start_matches("./").into()
 }

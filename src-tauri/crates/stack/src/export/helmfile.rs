@@ -40,8 +40,7 @@ pub fn write(model: &Model) -> Written {
         }
         needs.sort();
         needs.dedup();
-        let needs: Vec<_> =
-            needs.iter().map(|&need| format!("{}/{}", steps[need].namespace, steps[need].name)).collect();
+        let needs: Vec<_> = needs.iter().map(|&need| steps[need].full_name()).collect();
         releases.push(without_empty(json!({
             "name": step.name,
             "namespace": step.namespace,

@@ -106,7 +106,7 @@ impl Stack {
         let notes: Vec<_> = own_notes.into_iter().chain(model.variables.iter().filter_map(Variable::note)).collect();
         let (first_line, body) =
             body.split_at(if body.starts_with("#!") { body.find('\n').unwrap_or(0) + 1 } else { 0 });
-        let title = format!("The stack “{}”, exported by Fitout with the values that state held.", self.name);
+        let title = format!("The stack “{}”, exported by Fitout with the values that state held.", self.label);
         Ok(Export {
             text: format!("{first_line}{}{body}", commented(&[vec![title], notes.clone()].concat().join("\n"))),
             notes,

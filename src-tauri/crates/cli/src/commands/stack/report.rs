@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use fitout_app::stack::{Action, Leftover, LeftoverKind, Phase, StackRun, StepRun, StepState};
+use fitout_app::stack::{Action, Dropped, Leftover, LeftoverKind, Phase, StackRun, StepRun, StepState};
 use fitout_app::{Change, Health, Level, ProblemCode};
 use serde_json::json;
 
@@ -28,9 +28,9 @@ pub fn print_plan(plan: &StackRun, format: Format) {
             "problem": step.problem,
         })
     });
-    let dropped = plan.dropped.iter().filter_map(|release| release.split_once('/'));
-    let dropped = dropped
-        .map(|(namespace, name)| json!({"name": name, "namespace": namespace, "kind": "release", "action": "dropped"}));
+    let dropped = plan.dropped.iter().map(|Dropped { kind, namespace, name }| {
+        json!({"name": name, "namespace": namespace, "kind": kind, "action": "dropped"})
+    });
     output::json(&Vec::from_iter(steps.chain(dropped)));
 }
 
@@ -61,11 +61,11 @@ pub fn describe(plan: &StackRun, also: &[String]) -> String {
         };
         lines.push(format!("\nTerraform does not know of these:\n{}", leftovers(plan, fate)));
     }
-    let dropped = plan
-        .dropped
-        .iter()
-        .map(|release| format!("\nwarning: {release} is no longer in the stack. It stays installed. If it is another stack's, give each a “name”."));
-    lines.extend(dropped);
+    lines.extend((!plan.dropped.is_empty()).then(String::new));
+    lines.extend(plan.dropped.iter().map(|Dropped { kind, namespace, name }| {
+        let name = if namespace.is_empty() { name.clone() } else { format!("{namespace}/{name}") };
+        format!("warning: The {kind} {name} is no longer in the stack. It stays in the cluster.")
+    }));
     lines.extend(
         (!plan.variables.is_empty()).then(|| format!("\nFrom the environment: {}.", plan.variables.join(", "))),
     );
