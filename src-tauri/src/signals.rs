@@ -2,15 +2,18 @@
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 
-use fitout_app::{Event, Signal};
+use fitout_app::{Event, Notice, Signal};
 use tauri::AppHandle;
-use tauri_plugin_notification::NotificationExt;
+use tauri_plugin_notification::{ActionPerformed, NotificationExt};
 
 use crate::shortcut::Shortcut;
 use crate::tray::Tray;
 use crate::{restart, window};
 
+const PLACE: &str = "place";
+
 pub fn relay(handle: AppHandle, signals: Receiver<Signal>) {
+    follow_clicks(&handle);
     std::thread::spawn(move || {
         let (mut tray, mut shortcut) = (Tray::default(), Shortcut::default());
         tray.update(&handle, &[Event::Contexts, Event::Sources]);
@@ -27,7 +30,7 @@ pub fn relay(handle: AppHandle, signals: Receiver<Signal>) {
             let mut stale = Vec::new();
             for signal in [first].into_iter().chain(signals.try_iter()) {
                 match signal {
-                    Signal::Notice(notice) => notify(&handle, &notice.title, &notice.body),
+                    Signal::Notice(notice) => show(&handle, notice),
                     Signal::Stale(event) if !stale.contains(&event) => stale.push(event),
                     Signal::Stale(_) => {}
                 }
@@ -42,12 +45,26 @@ pub fn relay(handle: AppHandle, signals: Receiver<Signal>) {
 }
 
 pub fn notify(handle: &AppHandle, title: &str, body: &str) {
+    show(handle, Notice { title: title.into(), body: body.into(), place: None });
+}
+
+fn show(handle: &AppHandle, Notice { title, body, place }: Notice) {
     // Linux desktops read the body as markup.
     let body = match cfg!(target_os = "linux") {
         true => body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
-        false => body.into(),
+        false => body,
     };
-    handle.notification().builder().title(title).body(body).show().ok();
+    handle.notification().builder().title(title).body(body).extra(PLACE, place).show().ok();
+}
+
+/// A click on a notification opens the window, at the notification's place if it has one.
+fn follow_clicks(handle: &AppHandle) {
+    let own = handle.clone();
+    let open = move |click: &ActionPerformed| {
+        let place = click.notification().and_then(|it| serde_json::from_value(it.extra().get(PLACE)?.clone()).ok());
+        window::show(&own, place).ok();
+    };
+    handle.notification().on_action(open).ok();
 }
 
 /// For work that has no window to fail in.

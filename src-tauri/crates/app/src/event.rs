@@ -36,7 +36,7 @@ pub enum Event {
     Visibility {
         visible: bool,
     },
-    /// The tray asks the window to show something.
+    /// The tray or a notification asks the window to show something.
     Show {
         place: Place,
     },
@@ -63,4 +63,6 @@ pub enum Place {
 pub struct Notice {
     pub title: String,
     pub body: String,
+    /// Where a click on it leads.
+    pub place: Option<Place>,
 }

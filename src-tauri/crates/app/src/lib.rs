@@ -143,8 +143,12 @@ impl App {
     }
 
     fn notify(&self, title: String, body: String) {
+        self.notify_about(None, title, body);
+    }
+
+    fn notify_about(&self, place: Option<Place>, title: String, body: String) {
         diagnostics::log(&format!("{title}: {body}"));
-        (self.listener)(Signal::Notice(Notice { title, body }));
+        (self.listener)(Signal::Notice(Notice { title, body, place }));
     }
 }
 

@@ -11,7 +11,7 @@ use super::plan::Plan;
 use super::run::Progress;
 use super::teardown::Teardown;
 use super::{Phase, StackRun, StackTarget, Stacks, StepState};
-use crate::{App, Event, Problem, ProblemCode, Result, lock};
+use crate::{App, Event, Place, Problem, ProblemCode, Result, lock};
 
 #[derive(Clone, Copy, Default, Deserialize, TS)]
 #[ts(rename = "StackIntent")]
@@ -121,7 +121,10 @@ impl App {
                 (Err(_), false) => Some("Could not apply the stack"),
                 (Err(_), true) => Some("Could not remove the stack"),
             };
-            title.inspect(|title| app.notify(title.to_string(), format!("On {}", run.target)));
+            if let Some(title) = title {
+                let place = run.cluster.map(|cluster| Place::Stack { cluster });
+                app.notify_about(place, title.into(), format!("On {}", run.target));
+            }
             finish(&progress, outcome);
         });
         Ok(())

@@ -18,7 +18,7 @@ use super::run::cancelled;
 use super::site::state_of;
 use super::{Intent, Phase, StackTarget, text};
 use crate::stored::Versioned;
-use crate::{App, Event, Problem, ProblemCode, Result, lock};
+use crate::{App, Event, Place, Problem, ProblemCode, Result, lock};
 
 const CHANGED: &str = "The stack has changed since you made it automatic.";
 const NEW_FOR: SignedDuration = SignedDuration::from_hours(24);
@@ -31,6 +31,13 @@ pub enum Automatic {
     On,
     /// It was allowed for other content than the stack now has.
     Lapsed,
+}
+
+/// A new cluster's id and name, and its stack's label.
+struct Offer {
+    cluster: String,
+    name: String,
+    stack: String,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -103,38 +110,37 @@ impl App {
             lock(&self.stacks).offers.insert(id.clone(), name.clone());
 
             let is_only_one = watched.within(&state_of(&stack)).pick(stack.cluster.as_deref()).is_ok();
+            let offer = Offer { cluster: id, name, stack: stack.label.clone() };
             match self.automatic(&stack).unwrap_or(Automatic::Off) {
-                Automatic::On if is_only_one && found.cluster.is_owned => self.apply_unasked(id, name),
-                Automatic::On => self.offer(&name, "It is not the only cluster that this module makes."),
-                Automatic::Lapsed => self.offer(&name, CHANGED),
-                Automatic::Off => self.offer(&name, ""),
+                Automatic::On if is_only_one && found.cluster.is_owned => self.apply_unasked(offer),
+                Automatic::On => self.offer(offer, "It is not the only cluster that this module makes."),
+                Automatic::Lapsed => self.offer(offer, CHANGED),
+                Automatic::Off => self.offer(offer, ""),
             }
         }
         self.stale(Event::Stack);
     }
 
-    fn offer(&self, name: &str, why: &str) {
-        self.notify(
-            format!("Apply the stack to {name}?"),
-            format!("{why} Open it from Fitout's tray menu or window.").trim().into(),
-        );
+    fn offer(&self, Offer { cluster, name, stack }: Offer, why: &str) {
+        let body = format!("{why} Click to review the plan for {stack}.").trim().into();
+        self.notify_about(Some(Place::Stack { cluster }), format!("Apply the stack to {name}?"), body);
     }
 
     /// State is watched on a plain thread, so this brings its own runtime.
-    fn apply_unasked(self: &Arc<Self>, id: String, name: String) {
+    fn apply_unasked(self: &Arc<Self>, offer: Offer) {
         let app = self.clone();
         std::thread::spawn(move || {
             let Ok(runtime) = tokio::runtime::Builder::new_current_thread().enable_all().build() else { return };
-            match runtime.block_on(app.plan_and_start(id)) {
-                Err(problem) if problem.code == ProblemCode::NeedsConfirmation => app.offer(&name, &problem.message),
-                Err(problem) if problem.code != ProblemCode::Cancelled => app.offer(&name, "It could not be planned."),
+            match runtime.block_on(app.plan_and_start(&offer)) {
+                Err(problem) if problem.code == ProblemCode::NeedsConfirmation => app.offer(offer, &problem.message),
+                Err(problem) if problem.code != ProblemCode::Cancelled => app.offer(offer, "It could not be planned."),
                 _ => {}
             }
         });
     }
 
-    async fn plan_and_start(self: &Arc<Self>, cluster: String) -> Result<()> {
-        let target = StackTarget { cluster: Some(cluster), ..StackTarget::default() };
+    async fn plan_and_start(self: &Arc<Self>, Offer { cluster, name, stack }: &Offer) -> Result<()> {
+        let target = StackTarget { cluster: Some(cluster.clone()), ..StackTarget::default() };
         let id = self.plan_stack(target, Intent { patient: true, brief: true, unasked: true, teardown: false })?;
         let mut run = self.follow_stack(id).ok_or_else(cancelled)?;
         let plan = run.wait_for(|run| run.phase != Phase::Planning).await.map_err(|_| cancelled())?.clone();
@@ -145,7 +151,11 @@ impl App {
             return Err(problem);
         }
         self.start_stack(id, None, Vec::new())?;
-        self.notify(format!("Applying the stack to {}", plan.target), "As you allowed for new clusters here.".into());
+        self.notify_about(
+            Some(Place::Stack { cluster: cluster.clone() }),
+            format!("Applying the stack to {name}"),
+            format!("You made {stack} automatic for new clusters."),
+        );
         run.wait_for(|run| !run.is_changing()).await.ok();
         Ok(())
     }
