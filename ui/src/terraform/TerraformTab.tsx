@@ -10,7 +10,7 @@ import type { FoundCluster, ModuleChoice } from "../wire";
 import { Findings } from "./Findings";
 import { Outputs, Providers, Settings, VariableFiles } from "./Overview";
 import { RunPanel } from "./RunPanel";
-import { folderInView, startRun, variableFiles } from "./state";
+import { choices, folderInView, startRun } from "./state";
 import styles from "./Terraform.module.css";
 
 /** Files are followed only while they are shown, so nothing is kept for later. */
@@ -66,16 +66,15 @@ type Props = {
   children?: ReactNode;
 };
 
-function TerraformTab({ folder, workspace, children }: Props) {
-  const [chosen, setChosen] = useState<string>();
+function TerraformTab({ folder, workspace: fixed, children }: Props) {
   const run = useCall("runs", {}).data?.find((each) => each.folder === folder);
-  const ticked = variableFiles.useValue();
-  // One workspace's values must not follow the user into another.
-  const place = JSON.stringify([folder, workspace ?? chosen]);
+  const all = choices.useValue();
+  const own = all[folder];
+  const chosen = fixed ?? own?.workspace;
   const module: ModuleChoice = {
     folder,
-    workspace: run?.workspace ?? workspace ?? chosen ?? null,
-    variableFiles: run?.variableFiles ?? ticked[place] ?? [],
+    workspace: run?.workspace ?? chosen ?? null,
+    variableFiles: run?.variableFiles ?? (chosen ? own?.files?.[chosen] : null) ?? [],
   };
   const query = useCall("terraform", { module }, { ...FRESH, placeholderData: keepPreviousData });
   useEffect(() => {
@@ -84,7 +83,6 @@ function TerraformTab({ folder, workspace, children }: Props) {
   }, [folder]);
 
   const view = query.data;
-  const tick = (files: string[]) => variableFiles.set({ ...ticked, [place]: files });
   if (run) {
     return (
       <RunPanel run={run} state={view?.state} planAgain={() => startRun(module)}>
@@ -92,38 +90,44 @@ function TerraformTab({ folder, workspace, children }: Props) {
       </RunPanel>
     );
   }
-  if (query.error) {
-    return (
-      <Failed problem={query.error} retry={query.refetch}>
-        {module.variableFiles.length > 0 && <Button onClick={() => tick([])}>Use no variable files</Button>}
-      </Failed>
-    );
-  }
-  if (!view) return <Loading>Reading the configuration…</Loading>;
+  const workspace = chosen ?? view?.workspace ?? "default";
+  const choose = (workspace: string, files = own?.files) =>
+    choices.set({ ...all, [folder]: { workspace, files } });
+  // Ticking also fixes the workspace, or `terraform workspace select` would take its values into another.
+  const tick = (files: string[]) => choose(workspace, { ...own?.files, [workspace]: files });
   return (
     <>
       <div className={styles.bar}>
         {children}
-        {!workspace && view.workspaces.length > 1 && (
-          <Choice label="Workspace" options={view.workspaces} value={view.workspace} onChange={setChosen} />
+        {!fixed && view && view.workspaces.length > 1 && (
+          <Choice label="Workspace" options={view.workspaces} value={workspace} onChange={choose} />
         )}
-        <span className={styles.aside}>Runs your own {view.program}</span>
+        <span className={styles.aside}>{view && `Runs your own ${view.program}`}</span>
         <Button
           variant="primary"
           icon={Play}
+          disabled={!view || query.isError}
           busy={query.isPlaceholderData}
-          onClick={() => startRun({ ...module, workspace: view.workspace })}
+          onClick={() => startRun({ ...module, workspace })}
         >
           Plan
         </Button>
       </div>
-      <PageBody>
-        <Findings view={view} module={module} />
-        <VariableFiles files={view.report.variableFiles} ticked={module.variableFiles} onChange={tick} />
-        <Settings view={view} folder={folder} />
-        <Providers providers={view.report.providers} />
-        <Outputs key={view.workspace} outputs={view.outputs} module={module} />
-      </PageBody>
+      {query.error ? (
+        <Failed problem={query.error} retry={query.refetch}>
+          {module.variableFiles.length > 0 && <Button onClick={() => tick([])}>Use no variable files</Button>}
+        </Failed>
+      ) : view ? (
+        <PageBody>
+          <Findings view={view} module={module} />
+          <VariableFiles files={view.report.variableFiles} ticked={module.variableFiles} onChange={tick} />
+          <Settings view={view} folder={folder} />
+          <Providers providers={view.report.providers} />
+          <Outputs key={view.workspace} outputs={view.outputs} module={module} />
+        </PageBody>
+      ) : (
+        <Loading>Reading the configuration…</Loading>
+      )}
     </>
   );
 }

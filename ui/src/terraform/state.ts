@@ -7,8 +7,11 @@ import type { ModuleChoice, TerraformRun } from "../wire";
 /** The folder whose tab is on screen, so that the status bar does not repeat its run. */
 export const folderInView = createStore<string | null>(null);
 
-/** The variable files ticked for each folder and workspace, kept while the window is open. */
-export const variableFiles = createStore<Record<string, string[]>>({});
+/** The workspace that was last worked in, and the variable files ticked for each. */
+type Choices = { workspace?: string; files?: Record<string, string[]> };
+
+/** By folder, kept while the window is open. */
+export const choices = createStore<Record<string, Choices>>({});
 
 export function startRun(module: ModuleChoice) {
   return call("start_run", { module }).catch(toastProblem);
