@@ -1,103 +1,19 @@
-// The benchmarks that need a screen. `cargo xtask bench desktop` runs this in the lab, on a release build.
+// Launching, memory and idling, beside an empty Tauri page.
 
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { openSync, readdirSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { eventually, ok } from "../support/index.js";
+import { ok } from "../support/index.js";
 import { kubeconfigOf } from "../support/scenes.js";
-import { inWorld, row } from "./table.js";
+import { workspaces } from "./fleet.js";
+import { inWorld, median, row } from "./table.js";
 
-const ROUNDS = 21;
+const ROUNDS = 7;
+const STILL_MS = 1500;
 const SETTLE_MS = 8000;
 const IDLE_SECONDS = 30;
 const TICKS_A_SECOND = 100;
-
-function stateWith(...names) {
-  const cluster = (name) => ({
-    mode: "managed",
-    type: "aws_eks_cluster",
-    name,
-    instances: [
-      {
-        attributes: { name, endpoint: `https://${name}.invalid`, certificate_authority: [{ data: "Y2E=" }] },
-      },
-    ],
-  });
-  const filler = (_, index) => ({
-    mode: "managed",
-    type: "aws_subnet",
-    name: `subnet_${index}`,
-    instances: [{ attributes: { id: `subnet-${index}`, policy: "x".repeat(1000) } }],
-  });
-  const resources = [...Array.from({ length: 100 }, filler), ...names.map(cluster)];
-  return JSON.stringify({ version: 4, resources }, null, 2);
-}
-
-/** Workspaces that each hold a cluster. Returns their state files. */
-function workspaces(world, count) {
-  const write = (_, index) =>
-    world.write(
-      `fleet/team-${index % 20}/terraform.tfstate.d/w${index}/terraform.tfstate`,
-      stateWith(`c${index}`),
-    );
-  return Promise.all(Array.from({ length: count }, write));
-}
-
-/** `shownAt` is told a cluster's name before it exists, and later gives the time at which it appeared. */
-async function latency(files, shownAt) {
-  const times = [];
-  for (let round = 0; round < ROUNDS; round++) {
-    const name = `a-new-${round}-one`;
-    const [state, result] = [stateWith(`c${round}`, name), await shownAt(name)];
-    await sleep(300);
-    const written = Date.now();
-    writeFileSync(files[round], state);
-    // Asking the page meanwhile would slow it down.
-    await sleep(500);
-    times.push((await eventually(async () => (await result()) ?? Promise.reject(new Error(name)))) - written);
-  }
-  times.sort((a, b) => a - b);
-  return times[Math.floor(ROUNDS / 2)];
-}
-
-async function inCli(world, count) {
-  const files = await workspaces(world, count);
-  const watch = world.start(join(process.env.FITOUT_BIN, "fitout"), ["watch", "--json", "fleet"]);
-  await watch.waitFor(/"c0"/);
-  return latency(files, (name) => {
-    let at;
-    const look = setInterval(() => {
-      if (!watch.stdout.slice(-2000).includes(name)) return;
-      at = Date.now();
-      clearInterval(look);
-    }, 1);
-    return () => at;
-  });
-}
-
-async function inWindow(world, count) {
-  const files = await workspaces(world, count);
-  const window = await world.launch({ args: [join(world.home, "fleet")] });
-  await eventually(
-    async () => (await window.text()).includes("c0") || Promise.reject(new Error("no clusters")),
-  );
-  await sleep(2000);
-  return latency(files, async (name) => {
-    await window.evaluate((name) => {
-      globalThis.shownAt = null;
-      const nav = document.querySelector("nav");
-      const observer = new MutationObserver(() => {
-        if (!nav.textContent.includes(name)) return;
-        observer.disconnect();
-        requestAnimationFrame(() => {
-          globalThis.shownAt = Date.now();
-        });
-      });
-      observer.observe(nav, { childList: true, characterData: true, subtree: true });
-    }, name);
-    return () => window.evaluate(() => globalThis.shownAt);
-  });
-}
+const PROGRAMS = { empty: "examples/empty-page", fitout: "fitout-desktop" };
 
 /** The sum of a figure over the processes of Tauri apps, of which one runs at a time. */
 function total(file, figure) {
@@ -126,40 +42,76 @@ async function idlePercent() {
   return (100 * (ticks() - before)) / TICKS_A_SECOND / IDLE_SECONDS;
 }
 
-async function memory(world) {
-  const desktop = await world.desktop();
-  const peer = world.start(join(process.env.FITOUT_BIN, "examples/empty-page"));
+async function prepare(world, count) {
+  await workspaces(world, count);
+  const names = Array.from({ length: count }, (_, index) => `context-${index}`);
+  await world.write(world.kubeconfig, kubeconfigOf(names));
+  await ok(world.fitout("sources", "add", "fleet"));
+  const desktop = await world.desktop("-fbdir", world.root);
+  return { desktop, start: (name) => world.start(join(process.env.FITOUT_BIN, PROGRAMS[name])) };
+}
+
+/** The time until the last change to the screen, which Xvfb keeps in a file. */
+async function untilStill(screen) {
+  const started = performance.now();
+  let [before, now] = [readFileSync(screen), readFileSync(screen)];
+  const file = openSync(screen);
+  let changed;
+  while (!changed || performance.now() - changed < STILL_MS) {
+    await sleep(10);
+    readSync(file, now, 0, now.length, 0);
+    if (!now.equals(before)) changed = performance.now();
+    [before, now] = [now, before];
+  }
+  return changed - started;
+}
+
+async function launching(world, count) {
+  const { start } = await prepare(world, count);
+  const times = { empty: [], fitout: [] };
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const name of Object.keys(PROGRAMS)) {
+      const app = start(name);
+      times[name].push(await untilStill(join(world.root, "Xvfb_screen0")));
+      await app.stop();
+      await sleep(500);
+    }
+  }
+  const [empty, fitout] = [median(times.empty), median(times.fitout)];
+  const limit = count / 10;
+  const ours = `${fitout.toFixed(0)} ms, ${(fitout / empty).toFixed(2)}×`;
+  const peer = `empty Tauri page: ${empty.toFixed(0)} ms`;
+  row(`Launch → painted, ${count} workspaces and contexts`, ours, peer, `${limit}×`, fitout / empty < limit);
+}
+
+async function resting(world, count) {
+  const { desktop, start } = await prepare(world, count);
+  const page = start("empty");
   await desktop.window("Empty");
   const empty = await settledMb();
-  await peer.stop();
+  await page.stop();
 
-  await workspaces(world, 20);
-  await world.write(
-    world.kubeconfig,
-    kubeconfigOf(Array.from({ length: 20 }, (_, index) => `context-${index}`)),
-  );
-  await ok(world.fitout("sources", "add", "fleet"));
-  await world.startApp();
-  const open = await settledMb();
+  const memory = async (place, limit) => {
+    const mb = await settledMb();
+    const [ours, peer] = [
+      `${mb.toFixed(0)} MB, ${(mb / empty).toFixed(2)}×`,
+      `empty Tauri page: ${empty.toFixed(0)} MB`,
+    ];
+    row(`Memory ${place}, ${count} workspaces and contexts`, ours, peer, `${limit}×`, mb / empty < limit);
+  };
+  start("fitout");
+  await desktop.window();
+  await memory("with the window open", (1.3 * count) / 20);
   await desktop.closeWindow();
-  return { empty, open, tray: await settledMb(), idle: await idlePercent() };
+  await memory("in the tray", (0.3 * count) / 20);
+  const idle = await idlePercent();
+  row(
+    `Idle in the tray, ${count} workspaces and contexts`,
+    `${idle.toFixed(2)}% of a core`,
+    "",
+    "0.1%",
+    idle < 0.1,
+  );
 }
 
-for (const [count, limit] of [
-  [200, 100],
-  [2000, 1000],
-]) {
-  for (const [place, job] of Object.entries({ "`fitout watch`": inCli, "the window": inWindow })) {
-    const ms = await inWorld(job, count);
-    row(`State written → shown in ${place}, ${count} workspaces`, `${ms} ms`, "", `${limit} ms`, ms < limit);
-  }
-}
-const { empty, open, tray, idle } = await inWorld(memory);
-for (const [job, mb, limit] of [
-  ["Memory with the window open", open, 1.3],
-  ["Memory in the tray", tray, 0.3],
-]) {
-  const ours = `${mb.toFixed(0)} MB, ${(mb / empty).toFixed(2)}×`;
-  row(job, ours, `empty Tauri page: ${empty.toFixed(0)} MB`, `${limit}×`, mb / empty < limit);
-}
-row("Idle in the tray", `${idle.toFixed(2)}% of a core`, "", "0.1%", idle < 0.1);
+for (const job of [launching, resting]) for (const count of [20, 200]) await inWorld(job, count);

@@ -1,18 +1,13 @@
-// Frame times while long lists scroll. `cargo xtask bench scrolling` runs this in the lab, on a release build.
+// Frame times while long lists scroll.
 
-import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { eventually, ok } from "../support/index.js";
 import { useLab } from "../support/kubeconfigs.js";
 import { openRelease, openReleases } from "../support/releases.js";
-import { World } from "../support/world.js";
+import { inWorld, median, row } from "./table.js";
 
-const RELEASES = 2000;
-const DIFF_LINES = 20_000;
 const FRAMES = 100;
 const LIMIT_MS = 50;
-
-process.env.FITOUT_BIN = join(process.env.FITOUT_BIN, "../release");
 
 function record(name, version, status, manifest = "") {
   const info = { last_deployed: "2026-01-01T00:00:00Z", description: "Upgrade complete", status };
@@ -24,10 +19,10 @@ function record(name, version, status, manifest = "") {
 }
 
 /** Forty objects, all of whose lines differ between two revisions. */
-function manifest(revision) {
+function manifest(revision, diffLines) {
   const lines = (object) =>
     Array.from(
-      { length: DIFF_LINES / 80 },
+      { length: diffLines / 80 },
       (_, line) => `  key-${line}: value ${object} of revision ${revision}\n`,
     );
   const object = (_, at) =>
@@ -52,16 +47,16 @@ async function scroll(window, title, scroller, leastHeight) {
     scroller,
     FRAMES,
   );
-  const [median, slow] = [0.5, 0.95].map((share) => times[Math.floor(FRAMES * share)]);
-  const verdict = slow < LIMIT_MS ? "met" : "MISSED";
-  console.log(`| ${title} | ${median.toFixed(0)} ms | ${slow.toFixed(0)} ms | ${LIMIT_MS} ms: ${verdict} |`);
+  const slow = times[Math.floor(FRAMES * 0.95)];
+  const ours = `${median(times).toFixed(0)} ms a frame, ${slow.toFixed(0)} at the 95th percentile`;
+  row(title, ours, "", `${LIMIT_MS} ms`, slow < LIMIT_MS);
 }
 
-const world = await World.create();
-await useLab(world, { lab: { namespace: "scrolling" } });
-try {
-  const items = Array.from({ length: RELEASES - 1 }, (_, at) => record(`app-${at}`, 1, "deployed"));
-  items.push(record("a-large", 1, "superseded", manifest(1)), record("a-large", 2, "deployed", manifest(2)));
+async function scrolling(world, releases, diffLines) {
+  await useLab(world, { lab: { namespace: "scrolling" } });
+  const items = Array.from({ length: releases - 1 }, (_, at) => record(`app-${at}`, 1, "deployed"));
+  items.push(record("a-large", 1, "superseded", manifest(1, diffLines)));
+  items.push(record("a-large", 2, "deployed", manifest(2, diffLines)));
   const input = JSON.stringify({ apiVersion: "v1", kind: "List", items });
   await ok(world.kubectl("create", "namespace", "scrolling"));
   await ok(world.run("kubectl", ["create", "--validate=false", "-f", "-"], { input }));
@@ -69,20 +64,17 @@ try {
 
   // The lab has no GPU, and to emulate one takes some 150 ms a frame whatever the page shows.
   const window = await openReleases(world, { env: { WEBKIT_DISABLE_COMPOSITING_MODE: "1" } });
-  await window.find("2,000 releases");
-  console.log("| Job | Median frame | 95th percentile | Target |\n|---|---|---|---|");
+  const title = `${releases.toLocaleString("en")} releases`;
+  await window.find(title);
   const list = await window.evaluate(() => document.getElementById("releases").parentElement);
-  await scroll(window, "Scroll 2,000 releases", list, RELEASES * 36);
+  await scroll(window, `Scroll ${title}`, list, releases * 36);
   await window.evaluate((list) => list.scrollTo(0, 0), list);
   await openRelease(window, "a-large");
   await window.click("History");
   await window.click({ label: "Changes in revision 2" });
-  await scroll(
-    window,
-    "Scroll a 20,000-line diff",
-    await window.find({ label: "Differences" }),
-    DIFF_LINES * 20,
-  );
-} finally {
-  await world.end();
+  const diff = await window.find({ label: "Differences" });
+  await scroll(window, `Scroll a diff of ${diffLines.toLocaleString("en")} lines`, diff, diffLines * 20);
 }
+
+await inWorld(scrolling, 2000, 20_000);
+await inWorld(scrolling, 20_000, 200_000);

@@ -1,4 +1,5 @@
-// What the benchmarks that need a screen share. Importing it chooses the release build and begins the table.
+// What the benchmarks that need a screen share. `cargo xtask bench NAME` runs NAME.js in the lab.
+// Importing this chooses the release build and begins the table.
 
 import { join } from "node:path";
 import { World } from "../support/world.js";
@@ -13,4 +14,8 @@ export async function inWorld(job, ...args) {
 
 export function row(job, ours, peer, target, isMet) {
   console.log(`| ${job} | ${ours} | ${peer} | ${target}: ${isMet ? "met" : "MISSED"} |`);
+}
+
+export function median(times) {
+  return times.toSorted((a, b) => a - b)[Math.floor(times.length / 2)];
 }

@@ -15,12 +15,12 @@ export class Desktop {
   #trayHost;
 
   /** Also points the world's programs at the new desktop. */
-  static async start(world) {
+  static async start(world, xvfbOptions) {
     // Only an abstract socket, which belongs to the lab's network: a socket file in /tmp could
     // replace that of the developer's own display.
     const display = `:${randomInt(1000, 30_000)}`;
     const options = "-displayfd 1 -nolisten unix -nolisten tcp -noreset -screen 0 1600x1000x24";
-    await world.start("Xvfb", [display, ...options.split(" ")]).waitFor(/\d+\n/);
+    await world.start("Xvfb", [display, ...options.split(" "), ...xvfbOptions]).waitFor(/\d+\n/);
     const bus = await Bus.start(world);
     Object.assign(world.env, {
       DISPLAY: display,

@@ -37,17 +37,21 @@ const JOBS: &[(&str, Job)] = &[
     ("token-eks", |folder| token::race(folder, "EKS token", "token eks --cluster demo --region us-west-2")),
     ("token-aks", |folder| token::race(folder, "Cached AKS token", "token aks --login az")),
     ("token-gke", |folder| token::race(folder, "Cached GKE token", "token gke --account dev@lab.invalid")),
-    ("state", state::race),
-    ("search-cold", |folder| search::race(folder, true)),
-    ("search-again", |folder| search::race(folder, false)),
-    ("stack-unchanged", stack::unchanged),
+    ("state-50", |folder| state::race(folder, 50)),
+    ("state-500", |folder| state::race(folder, 500)),
+    ("search-cold-28", |folder| search::race(folder, 28, true)),
+    ("search-again-28", |folder| search::race(folder, 28, false)),
+    ("search-cold-280", |folder| search::race(folder, 280, true)),
+    ("search-again-280", |folder| search::race(folder, 280, false)),
     ("stack-install", stack::install),
+    ("stack-unchanged-12", |folder| stack::unchanged(folder, 12)),
+    ("stack-unchanged-120", |folder| stack::unchanged(folder, 120)),
     ("releases-again", releases::again),
     ("releases-cold", releases::cold),
 ];
 
 /// The jobs that need a screen. They are in `tests/bench`, to drive the window as the journeys do.
-const ON_SCREEN: &[&str] = &["desktop", "form", "scrolling"];
+const ON_SCREEN: &[&str] = &["watching", "desktop", "form", "scrolling"];
 
 pub fn run(wanted: &[OsString]) -> Result<()> {
     let names: Vec<_> = JOBS.iter().map(|job| job.0).chain(ON_SCREEN.iter().copied()).collect();
@@ -72,13 +76,11 @@ pub fn run(wanted: &[OsString]) -> Result<()> {
 }
 
 pub fn run_in_lab(wanted: &[OsString]) -> Result<()> {
-    let mut rows = vec![race::HEADER.to_owned()];
-    for (name, job) in jobs(wanted) {
-        announce(name);
+    println!("{}", race::HEADER);
+    for (_, job) in jobs(wanted) {
         let folder = tempfile::tempdir()?;
-        rows.push(job(folder.path())?.run(folder.path())?);
+        println!("{}", job(folder.path())?.run(folder.path())?);
     }
-    println!("{}", rows.join("\n"));
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! Searches a repository's index of 28 MB, laid out as Helm writes one and as wordy as Bitnami's.
+//! Searches a repository's index, laid out as Helm writes one and as wordy as Bitnami's.
 
 use std::fmt::Write;
 use std::fs;
@@ -8,13 +8,12 @@ use anyhow::Result;
 
 use super::Race;
 
-const SIZE: usize = 28 << 20;
 const VERSIONS_EACH: usize = 150;
 
-pub fn race(folder: &Path, is_cold: bool) -> Result<Race> {
+pub fn race(folder: &Path, size_mb: usize, is_cold: bool) -> Result<Race> {
     let mut index = String::from("apiVersion: v1\nentries:\n");
     for name in (0..).map(|number| format!("chart-{number}")) {
-        if index.len() >= SIZE {
+        if index.len() >= size_mb << 20 {
             break;
         }
         writeln!(index, "  {name}:")?;
@@ -24,13 +23,13 @@ pub fn race(folder: &Path, is_cold: bool) -> Result<Race> {
     fs::write(folder.join("helm/repository/big-index.yaml"), index)?;
     fs::write(folder.join("helm/repositories.yaml"), "repositories:\n- {name: big, url: https://charts.invalid}\n")?;
     Ok(Race {
-        title: format!("Search a 28 MB index, {}", if is_cold { "cold" } else { "again" }),
+        title: format!("Search a {size_mb} MB index, {}", if is_cold { "cold" } else { "again" }),
         ours: vec!["search", "chart-77"],
         peer: vec!["helm", "search", "repo", "chart-77"],
         reset: None,
         is_cold,
         answer: "1.149.0",
-        rounds: 5,
+        rounds: (140 / size_mb).max(1),
         target_ratio: if is_cold { 3.0 } else { 100.0 },
         target_mb: None,
     })

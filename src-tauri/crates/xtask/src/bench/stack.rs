@@ -1,4 +1,4 @@
-//! Applies a stack of twelve releases beside helmfile, which runs Fitout's own export of it.
+//! Applies a stack beside helmfile, which runs Fitout's own export of it.
 
 use std::path::Path;
 use std::process::Command;
@@ -44,25 +44,29 @@ spec:
       containers: [{name: main, image: "lab.invalid/busybox:1", command: [sleep, "3600"]}]
 "#;
 
-pub fn unchanged(folder: &Path) -> Result<Race> {
-    write(folder, |_| json!({"values": {"replicas": 0, "seconds": 0}}))?;
+pub fn unchanged(folder: &Path, count: usize) -> Result<Race> {
+    write(folder, &format!("unchanged-{count}"), count, |_| json!({"values": {"replicas": 0, "seconds": 0}}))?;
     fitout(folder).args(["apply", "--yes"]).read()?;
     // helmfile upgrades all that it syncs, so it gets releases of its own.
     let helmfile = fs::read_to_string(folder.join("helmfile.yaml"))?;
     fs::write(folder.join("helmfile.yaml"), helmfile.replace("name: app", "name: peer"))?;
-    Ok(Race { title: format!("Apply an unchanged stack of {RELEASES}"), rounds: 5, target_ratio: 20.0, ..race() })
+    Ok(Race {
+        title: format!("Apply an unchanged stack of {count}"),
+        rounds: (60 / count).max(1),
+        target_ratio: 20.0,
+        ..race()
+    })
 }
 
 pub fn install(folder: &Path) -> Result<Race> {
-    write(folder, |index| {
+    write(folder, "uneven", RELEASES, |index| {
         let (seconds, need) = UNEVEN[index];
         json!({"values": {"replicas": 1, "seconds": seconds}, "needs": need.map(|need| format!("app-{need}"))})
     })?;
-    fitout(folder).args(["teardown", "--yes"]).read()?;
     let started = Instant::now();
     for (index, (seconds, _)) in UNEVEN.iter().enumerate().take(LONGEST_CHAIN) {
         let mut helm = Command::new("helm");
-        helm.args(["install", &format!("app-{index}"), "./app", "--namespace=lab", "--create-namespace", "--wait"]);
+        helm.args(["install", &format!("app-{index}"), "./app", "--namespace=uneven", "--create-namespace", "--wait"]);
         helm.arg(format!("--set=replicas=1,seconds={seconds}")).args(["--kubeconfig", "kubeconfig"]);
         helm.current_dir(folder).read()?;
     }
@@ -91,17 +95,17 @@ fn race() -> Race {
 }
 
 /// A state that holds the lab, a chart, the stack and its export.
-fn write(folder: &Path, fields: impl Fn(usize) -> serde_json::Value) -> Result<()> {
+fn write(folder: &Path, namespace: &str, count: usize, fields: impl Fn(usize) -> serde_json::Value) -> Result<()> {
     let kubeconfig = fs::read_to_string(env::var_os("FITOUT_LAB_KUBECONFIG").context("not in the lab")?)?;
     let state = json!({"version": 4, "outputs": {"kubeconfig": {"value": kubeconfig}}, "resources": []});
     let release = |index| {
         let mut release = fields(index);
         release["name"] = format!("app-{index}").into();
-        (release["namespace"], release["chart"]) = ("lab".into(), "./app".into());
+        (release["namespace"], release["chart"]) = (namespace.into(), "./app".into());
         release
     };
     let stack =
-        json!({"version": 1, "state": "terraform.tfstate", "releases": Vec::from_iter((0..RELEASES).map(release))});
+        json!({"version": 1, "state": "terraform.tfstate", "releases": Vec::from_iter((0..count).map(release))});
     fs::create_dir_all(folder.join("app/templates"))?;
     for (name, text) in [
         ("kubeconfig", &*kubeconfig),

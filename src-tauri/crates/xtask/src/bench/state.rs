@@ -8,34 +8,40 @@ use serde_json::{Value, json};
 
 use super::{Race, random_base64};
 
-const SIZE_MB: usize = 50;
 const ACCOUNT: &str = "111122223333";
+const SERVICE: &str = "svc_NUMBER";
+const BETWEEN: &str = ",\n    ";
 
-pub fn race(folder: &Path) -> Result<Race> {
-    let size_of_two = serde_json::to_string_pretty(&json!({"resources": [role(0), firewall(0)]}))?.len();
-    let pairs = (SIZE_MB << 20) / size_of_two;
-    let mut resources: Vec<_> = (0..pairs).flat_map(|number| [role(number), firewall(number)]).collect();
-    resources.insert(pairs, cluster());
+pub fn race(folder: &Path, size_mb: usize) -> Result<Race> {
+    // Repeated as text, since serialising it all would take minutes in a debug build.
+    let print = |resource| format!("{resource:#}").replace('\n', "\n    ");
+    let pair = [role(), firewall()].map(print).join(BETWEEN);
+    let pairs = (size_mb << 20) / pair.len();
+    let mut resources: Vec<_> = (0..pairs).map(|number| pair.replace(SERVICE, &format!("svc_{number:06}"))).collect();
+    resources.insert(pairs / 2, print(cluster()));
     let state = json!({
         "version": 4,
         "terraform_version": "1.15.5",
         "serial": 412,
         "lineage": "0c6f1b0e-5d0b-4a53-9f6a-1d2b3c4d5e6f",
         "outputs": {"cluster_name": {"value": "harbour", "type": "string"}},
-        "resources": resources,
+        "resources": ["RESOURCES"],
         "check_results": null,
     });
-    fs::write(folder.join("terraform.tfstate"), serde_json::to_string_pretty(&state)?)?;
+    fs::write(
+        folder.join("terraform.tfstate"),
+        format!("{state:#}").replace("\"RESOURCES\"", &resources.join(BETWEEN)),
+    )?;
     Ok(Race {
-        title: format!("Clusters in a {SIZE_MB} MB state"),
+        title: format!("Clusters in a {size_mb} MB state"),
         ours: vec!["clusters", "terraform.tfstate", "--json"],
         peer: vec!["terraform", "output", "-json"],
         reset: None,
         is_cold: false,
         answer: "harbour",
-        rounds: 9,
+        rounds: (450 / size_mb).max(3),
         target_ratio: 10.0,
-        target_mb: Some(1.5 * SIZE_MB as f64),
+        target_mb: Some(1.5 * size_mb as f64),
     })
 }
 
@@ -74,8 +80,8 @@ fn cluster() -> Value {
     resource("eks", "aws_eks_cluster", attributes)
 }
 
-fn role(number: usize) -> Value {
-    let name = format!("service_{number:05}");
+fn role() -> Value {
+    let name = SERVICE;
     let bucket = format!("arn:aws:s3:::{name}/*");
     let statement = json!({"Effect": "Allow", "Action": ["s3:GetObject", "s3:PutObject"], "Resource": bucket});
     let policy = json!({"Version": "2012-10-17", "Statement": vec![statement; 6]}).to_string();
@@ -89,10 +95,10 @@ fn role(number: usize) -> Value {
         "tags": tags(),
         "tags_all": tags(),
     });
-    resource(&name, "aws_iam_role", attributes)
+    resource(name, "aws_iam_role", attributes)
 }
 
-fn firewall(number: usize) -> Value {
+fn firewall() -> Value {
     let rule = |port: u16| {
         json!({
             "cidr_blocks": ["10.0.0.0/16", "10.1.0.0/16"],
@@ -105,11 +111,11 @@ fn firewall(number: usize) -> Value {
         })
     };
     let attributes = json!({
-        "id": format!("sg-{number:017x}"),
+        "id": "sg-0a1b2c3d4e5f60718",
         "ingress": ([80, 443, 5432, 6379, 8080, 9090].map(rule)),
         "tags": tags(),
         "tags_all": tags(),
         "vpc_id": "vpc-0a1b2c3d4e5f60718",
     });
-    resource(&format!("service_{number:05}"), "aws_security_group", attributes)
+    resource(SERVICE, "aws_security_group", attributes)
 }
