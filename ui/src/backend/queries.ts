@@ -60,24 +60,19 @@ const ON_RECORDS = [
   "release_events",
 ] as const;
 
+/** What else an event makes stale, besides the command of its own name. */
+const DEPENDENTS: Partial<Record<Event["type"], readonly Command[]>> = {
+  sources: ["plan_connect", "export_stack", ...FROM_STATE],
+  contexts: ["plan_connect", "clutter", "proxy", "check_connection"],
+  runs: ["run_log"],
+  stack: ["export_stack"],
+};
+
 export function invalidate(event: Exclude<Event, { type: "show" | "visibility" }>) {
-  if (event.type === "workloads") return void refresh("releases", { context: event.context });
-  if (event.type !== "releases") {
-    refresh(event.type);
-    // What Connect would write depends on both state and the kubeconfig.
-    if (event.type === "sources" || event.type === "contexts") refresh("plan_connect");
-    if (event.type === "contexts") {
-      for (const command of ["clutter", "proxy", "check_connection"] as const) refresh(command);
-    }
-    if (event.type === "sources") {
-      for (const command of FROM_STATE) refresh(command);
-    }
-    if (event.type === "sources") refresh("export_stack");
-    if (event.type === "runs") refresh("run_log");
-    if (event.type === "stack") refresh("export_stack");
-    return;
-  }
-  for (const command of ON_RECORDS) refresh(command, { context: event.context });
+  if (event.type === "workloads") refresh("releases", { context: event.context });
+  else if (event.type === "releases")
+    for (const command of ON_RECORDS) refresh(command, { context: event.context });
+  else for (const command of [event.type, ...(DEPENDENTS[event.type] ?? [])]) refresh(command);
 }
 
 /** Asks a cluster again for all that is on screen. */

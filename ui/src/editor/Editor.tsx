@@ -1,5 +1,4 @@
-import { lazy, Suspense } from "react";
-import { Loading } from "../components/Placeholder";
+import { deferred } from "../lib/deferred";
 
 export type EditorProps = {
   /** The accessible name of the text. */
@@ -23,13 +22,5 @@ export type EditorProps = {
   tools?: React.ReactNode;
 };
 
-const CodeMirror = lazy(() => import("./CodeMirror"));
-
 /** YAML to read, search, compare or edit. CodeMirror loads on first use, to keep launch quick. */
-export function Editor(props: EditorProps) {
-  return (
-    <Suspense fallback={<Loading />}>
-      <CodeMirror {...props} />
-    </Suspense>
-  );
-}
+export const Editor = deferred<EditorProps>(async () => (await import("./CodeMirror")).default);

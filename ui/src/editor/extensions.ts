@@ -30,8 +30,12 @@ export function reading(label: string, whenEmpty: string): Extension {
 
 export function editing(editable: boolean): Extension {
   if (!editable) return EditorState.readOnly.of(true);
-  // Escape, then Tab, moves the focus on.
-  return [history(), keymap.of([...historyKeymap, indentWithTab]), errorLine, secrets];
+  // Tab passes through until the user clicks or types. After that it indents, unless Escape comes first.
+  const passTab = EditorView.domEventObservers({
+    focus: (_, view) => view.setTabFocusMode(Number.MAX_SAFE_INTEGER),
+    mouseup: (_, view) => view.setTabFocusMode(false),
+  });
+  return [history(), keymap.of([...historyKeymap, indentWithTab]), passTab, errorLine, secrets];
 }
 
 export function diffAgainst(original: string): Extension {

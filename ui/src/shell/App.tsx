@@ -1,5 +1,5 @@
-import { lazy, Suspense } from "react";
 import { Toasts } from "../components/Toasts";
+import { deferred } from "../lib/deferred";
 import { Switcher } from "../palette/Switcher";
 import { RepairProgress } from "../release/repair/RepairProgress";
 import { useDraft } from "../wizard/store";
@@ -9,7 +9,7 @@ import { contextOf, useRoute } from "./route";
 import { Shell } from "./Shell";
 import { useOpenCluster } from "./useOpenCluster";
 
-const Wizard = lazy(() => import("../wizard/Wizard"));
+const Wizard = deferred(async () => (await import("../wizard/Wizard")).default);
 
 export function App() {
   useReportUnsaved();
@@ -23,7 +23,7 @@ function Views() {
   useOpenCluster(draft?.context ?? contextOf(route));
   return (
     <>
-      <Suspense>{draft ? <Wizard draft={draft} /> : <Shell route={route} />}</Suspense>
+      {draft ? <Wizard draft={draft} /> : <Shell route={route} />}
       <RepairProgress />
       <Switcher />
       <Toasts />

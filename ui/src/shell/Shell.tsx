@@ -1,20 +1,13 @@
-import { lazy, Suspense } from "react";
-import { ClusterPage } from "../cluster/ClusterPage";
-import { ComparePage } from "../compare/ComparePage";
 import { DropOverlay } from "../components/DropOverlay";
 import { Failed, Loading } from "../components/Placeholder";
-import { ContextPage } from "../context/ContextPage";
 import { ReturnBar } from "../context/ReturnBar";
-import { ContextsPage } from "../contexts/ContextsPage";
 import { HomePage } from "../home/HomePage";
+import { deferred } from "../lib/deferred";
 import { Palette } from "../palette/Palette";
-import { PreferencesPage } from "../preferences/PreferencesPage";
 import { AddFolderDialog } from "../source/AddFolder";
 import { addDropped } from "../source/operations";
-import { SourcePage } from "../source/SourcePage";
 import { StackBar } from "../stack/StackBar";
 import { RunsBar } from "../terraform/RunsBar";
-import { ModulePage } from "../terraform/TerraformTab";
 import { SavedDrafts } from "../wizard/SavedDrafts";
 import { useInventory } from "./inventory";
 import type { Route } from "./route";
@@ -22,7 +15,16 @@ import styles from "./Shell.module.css";
 import { Sidebar } from "./Sidebar";
 import { StatusBar } from "./StatusBar";
 
-const ReleasePage = lazy(() => import("../release/ReleasePage"));
+const ClusterPage = deferred(async () => (await import("../cluster/ClusterPage")).ClusterPage);
+const ComparePage = deferred(async () => (await import("../compare/ComparePage")).ComparePage);
+const ContextPage = deferred(async () => (await import("../context/ContextPage")).ContextPage);
+const ContextsPage = deferred(async () => (await import("../contexts/ContextsPage")).ContextsPage);
+const ModulePage = deferred(async () => (await import("../terraform/TerraformTab")).ModulePage);
+const PreferencesPage = deferred(
+  async () => (await import("../preferences/PreferencesPage")).PreferencesPage,
+);
+const SourcePage = deferred(async () => (await import("../source/SourcePage")).SourcePage);
+const ReleasePage = deferred(async () => (await import("../release/ReleasePage")).default);
 
 export function Shell({ route }: { route: Route }) {
   return (
@@ -69,11 +71,7 @@ function Screen({ route }: { route: Route }) {
       return <ContextPage key={route.context} name={route.context} tab={route.tab ?? "Releases"} />;
     case "release": {
       const { at: _, ...target } = route;
-      return (
-        <Suspense fallback={<Loading />}>
-          <ReleasePage key={JSON.stringify(target)} target={target} />
-        </Suspense>
-      );
+      return <ReleasePage key={JSON.stringify(target)} target={target} />;
     }
   }
 }

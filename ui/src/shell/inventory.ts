@@ -11,6 +11,7 @@ export function useInventory() {
   const contexts = contextsQuery.data?.contexts ?? [];
   const clusters = sources.flatMap((source) => source.clusters);
   const listed = new Set(clusters.map((cluster) => cluster.context));
+  const byName = new Map<string | null, Context>(contexts.map((context) => [context.name, context]));
   return {
     sourcesQuery,
     contextsQuery,
@@ -19,7 +20,7 @@ export function useInventory() {
     clusters,
     /** Contexts that no listed cluster stands for. */
     others: contexts.filter(({ name }) => !listed.has(name)),
-    contextNamed: (name: string | null) => contexts.find((context) => context.name === name),
+    contextNamed: (name: string | null) => byName.get(name),
     clusterOf: (context: Context) => clusters.find(({ id }) => id === context.cluster),
   };
 }
