@@ -1,4 +1,5 @@
 import { test } from "node:test";
+import { assertNoLeak } from "./leaks.js";
 import { World } from "./world.js";
 
 /**
@@ -18,6 +19,7 @@ export function journey(name, ...rest) {
     t.after(() => world.end());
     try {
       await body(world, t);
+      await assertNoLeak(world);
     } catch (error) {
       for (const line of await world.evidence(name)) t.diagnostic(line);
       throw error;

@@ -85,8 +85,8 @@ export class World {
   }
 
   /** The world's screen and session bus, started on first use. */
-  desktop() {
-    this.#desktop ??= Desktop.start(this);
+  desktop(...xvfbOptions) {
+    this.#desktop ??= Desktop.start(this, xvfbOptions);
     return this.#desktop;
   }
 
@@ -107,6 +107,11 @@ export class World {
   /** Registers work for the world's end. The latest runs first. */
   defer(cleanup) {
     this.#cleanups.push(cleanup);
+  }
+
+  /** What the app has printed, and every notification. */
+  async said() {
+    return [this.#windows.map((window) => window.log), (await this.#desktop)?.notifications()];
   }
 
   /** Lines that help to explain a failure. Saves a picture of the window, if there is one. */
