@@ -83,7 +83,9 @@ export default function CodeMirror(props: EditorProps) {
         />
         <CopyButton text={value} label={`Copy ${label}`} />
       </div>
-      <div ref={host} className={styles.host} />
+      <div className={styles.host}>
+        <div ref={host} />
+      </div>
     </div>
   );
 }

@@ -139,6 +139,9 @@ impl App {
     }
 
     fn stale(&self, event: Event) {
+        if matches!(event, Event::Sources | Event::Contexts) {
+            self.editor.forget_state();
+        }
         (self.listener)(Signal::Stale(event));
     }
 

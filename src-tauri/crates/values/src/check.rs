@@ -85,14 +85,14 @@ impl From<Unresolved> for Issue {
 }
 
 impl Form {
-    /// `more` adds issues of the caller's own, given the values with their references resolved.
+    /// `more` adds issues of the caller's own, given the values as written and with their references resolved.
     pub fn check(
         &self,
         text: &str,
         scope: &Scope,
-        more: impl FnOnce(&Value) -> Vec<Issue>,
+        more: impl FnOnce(&Value, &Value) -> Vec<Issue>,
     ) -> Result<Check, SyntaxError> {
-        let (given, document) = (overrides::parse(text)?, Document::parse(text.into())?);
+        let given = overrides::parse(text)?;
         let (resolved, failures) = scope.resolve_what_works(&given);
         let secrets = secret_pointers(&given);
         let mut check = Check::default();
@@ -110,12 +110,17 @@ impl Form {
         // What a mask or a failed reference stands for is not known, so the schema cannot judge it.
         masked.extend(issues.iter().map(|issue| issue.pointer.clone()));
         issues.extend(self.issues(&resolved.value).into_iter().filter(|issue| !masked.contains(&issue.pointer)));
-        for issue in more(&resolved.value) {
+        for issue in more(&given, &resolved.value) {
             issues.retain(|other| other.pointer != issue.pointer || other.severity != issue.severity);
             issues.push(issue);
         }
         issues.sort_by_key(|issue| issue.severity);
         issues.truncate(MOST_ISSUES);
+        if issues.is_empty() && secrets.is_empty() {
+            return Ok(check);
+        }
+
+        let document = Document::parse(text.into())?;
         let placed = |issue: Issue| Issue {
             line: given.pointer(&issue.pointer).map(|_| document.line_of(&issue.pointer)),
             ..issue

@@ -14,7 +14,7 @@ pub fn form_of(files: &[(&str, &str)]) -> Form {
 }
 
 fn check(form: &Form, text: &str) -> Check {
-    form.check(text, &Scope::for_values(None, None), |_| Vec::new()).unwrap()
+    form.check(text, &Scope::for_values(None, None), |_, _| Vec::new()).unwrap()
 }
 
 fn issues(form: &Form, text: &str) -> Vec<String> {

@@ -2,7 +2,6 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { Link2Off, SearchX } from "lucide-react";
 import { useState } from "react";
 import { useCall } from "../../backend/queries";
-import { call } from "../../backend/transport";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Filter, InlineForm, Input } from "../../components/Field";
@@ -19,6 +18,7 @@ export function BindDialog({ field: { pointer, label, kind }, editor, onClose }:
   const [query, setQuery] = useState("");
   const [inner, setInner] = useState("");
   const [lacksKey, setLacksKey] = useState(false);
+  const [isBinding, setIsBinding] = useState(false);
   const { context } = editor.editing;
   const key = pointer.slice(pointer.lastIndexOf("/") + 1);
   const found = useCall(
@@ -27,17 +27,19 @@ export function BindDialog({ field: { pointer, label, kind }, editor, onClose }:
     { placeholderData: keepPreviousData, gcTime: 0 },
   );
 
-  function bind(choice: StateChoice | undefined) {
-    if (!choice) return;
+  async function bind(choice: StateChoice | undefined) {
+    if (!choice || isBinding) return;
     const { reference } = choice;
     const key = inner.trim() || null;
     const isWhole = key === null && (choice.kind === kind || (kind !== "map" && kind !== "list"));
     if (kind === "map" && key === null && !isWhole) return setLacksKey(true);
-    if (isWhole) editor.editField({ action: "set", pointer, text: reference, kind: "string" });
-    else
-      editor.change((editing) =>
-        call("edit_values", { editing, edit: { action: "bind-inside", pointer, key, reference } }),
-      );
+    setIsBinding(true);
+    // The row grows as it is bound. Closing first would move the rows below from under the next click.
+    await editor.editField(
+      isWhole
+        ? { action: "set", pointer, text: reference, kind: "string" }
+        : { action: "bind-inside", pointer, key, reference },
+    );
     onClose();
   }
 

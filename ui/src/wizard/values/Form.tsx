@@ -1,6 +1,7 @@
+import { replaceEqualDeep } from "@tanstack/react-query";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { SearchX, SlidersHorizontal } from "lucide-react";
-import { useCallback, useMemo, useRef, useState } from "react";
+import { memo, useCallback, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { Filter } from "../../components/Field";
 import { Empty } from "../../components/Placeholder";
 import { count } from "../../lib/text";
@@ -9,7 +10,7 @@ import { BindDialog } from "./BindDialog";
 import { FieldRow } from "./FieldRow";
 import styles from "./Form.module.css";
 import { Recipe } from "./Recipe";
-import { pin, rowsOf, withOthers } from "./rows";
+import { arrange, type Row, rowsOf } from "./rows";
 import type { Editor } from "./useEditing";
 
 type Props = { fields: ValueField[]; editor: Editor; query: string; onQuery: (query: string) => void };
@@ -18,14 +19,12 @@ export function Form({ fields, editor, query, onQuery }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const [binding, setBinding] = useState<ValueField | null>(null);
   // Rows are put in order anew after any change but typing in one of them.
-  const [ordered, setOrdered] = useState({ check: editor.check, query });
-  if (ordered.query !== query || (ordered.check !== editor.check && !editor.isTyped)) {
-    setOrdered({ check: editor.check, query });
-  }
-  const rows = useMemo(() => {
-    const { check, query } = ordered;
-    return rowsOf(withOthers(fields, check?.changed ?? []), pin(fields, check), query);
-  }, [fields, ordered]);
+  const arrangement = useMemo(() => arrange(fields, editor.check), [fields, editor.check]);
+  const [order, setOrder] = useState({ arrangement, query });
+  const isHeld = editor.isTyped && order.query === query;
+  const wanted = isHeld ? order : replaceEqualDeep(order, { arrangement, query });
+  if (wanted !== order) setOrder(wanted);
+  const rows = useMemo(() => rowsOf(fields, order.arrangement, order.query), [fields, order]);
 
   // The first item is the recipe, so that it scrolls away with the rest.
   const virtualizer = useVirtualizer({
@@ -38,23 +37,12 @@ export function Form({ fields, editor, query, onQuery }: Props) {
   // The recipe arrives late, and must come into view and not above it.
   virtualizer.shouldAdjustScrollPositionOnItemSizeChange = ({ end }, _, { scrollOffset }) =>
     !!scrollOffset && end <= scrollOffset;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each search starts at the top.
+  useLayoutEffect(() => virtualizer.scrollToOffset(0), [query]);
 
   return (
     <div className={styles.form}>
-      <div className={styles.bar}>
-        <Filter
-          label="Search settings"
-          controls="settings"
-          value={query}
-          onChange={(text) => {
-            onQuery(text);
-            virtualizer.scrollToOffset(0);
-          }}
-        />
-        <span className="muted truncate">
-          {count(rows.filter((row) => "field" in row).length, "setting")}
-        </span>
-      </div>
+      <SearchBar rows={rows} query={query} onQuery={onQuery} />
       <section ref={scroller} id="settings" aria-label="Settings" tabIndex={-1} className={styles.scroller}>
         {rows.length === 0 ? (
           <NoRows query={query} />
@@ -79,6 +67,14 @@ export function Form({ fields, editor, query, onQuery }: Props) {
     </div>
   );
 }
+
+/** React touches an input at each render, which would have the page painted again at each keystroke elsewhere. */
+const SearchBar = memo(({ rows, query, onQuery }: { rows: Row[] } & Pick<Props, "query" | "onQuery">) => (
+  <div className={styles.bar}>
+    <Filter label="Search settings" controls="settings" value={query} onChange={onQuery} />
+    <span className="muted truncate">{count(rows.filter((row) => "field" in row).length, "setting")}</span>
+  </div>
+));
 
 function NoRows({ query }: { query: string }) {
   return query ? (

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { memo, useState } from "react";
 import { useCall } from "../../backend/queries";
 import { Button } from "../../components/Button";
 import { Input } from "../../components/Field";
@@ -6,6 +6,7 @@ import { NamespaceInput } from "../../components/NamespaceInput";
 import { ProblemNotice } from "../../components/Notice";
 import { Failed, Loading } from "../../components/Placeholder";
 import { Status } from "../../components/Status";
+import type { Target } from "../../release/target";
 import type { Chart } from "../../wire";
 import { type Draft, targetOf } from "../draft";
 import { Step } from "../Step";
@@ -29,6 +30,7 @@ export function ValuesStep({ draft, chart }: { draft: Draft; chart: Chart }) {
   const [query, setQuery] = useState("");
   const isBlocked =
     (editor.syntax !== null && !fields.isError) ||
+    Object.keys(editor.rejected).length > 0 ||
     editor.check?.issues.some(({ severity }) => severity === "blocking");
 
   return (
@@ -41,29 +43,15 @@ export function ValuesStep({ draft, chart }: { draft: Draft; chart: Chart }) {
       actions={
         <Button
           variant="primary"
-          disabled={!target.name || known === undefined || isBlocked || !editor.isSettled}
-          onClick={() => dispatch({ type: "review", installed: start })}
+          disabled={!target.name || known === undefined || isBlocked}
+          onClick={() => editor.whenWritten(() => dispatch({ type: "review", installed: start }))}
         >
           Continue to review
         </Button>
       }
     >
       <div className={styles.lead}>
-        <div className={styles.target}>
-          <label htmlFor="release-name">Release name</label>
-          <Input
-            id="release-name"
-            value={draft.name ?? chart.name}
-            onChange={(event) => dispatch({ type: "set", fields: { name: event.target.value } })}
-          />
-          <label htmlFor="release-namespace">Namespace</label>
-          <NamespaceInput
-            id="release-namespace"
-            context={draft.context}
-            value={draft.namespace}
-            onChange={(namespace) => dispatch({ type: "set", fields: { namespace } })}
-          />
-        </div>
+        <Naming context={draft.context} name={draft.name ?? chart.name} namespace={draft.namespace} />
         <Upgrade installed={installed} typed={draft.values} />
         {recipe.isError && isFirst && (
           <ProblemNotice problem={recipe.error} tone="warning">
@@ -87,6 +75,25 @@ export function ValuesStep({ draft, chart }: { draft: Draft; chart: Chart }) {
     </Step>
   );
 }
+
+/** Like the form's search bar, it is spared the keystrokes in the values. */
+const Naming = memo(({ context, name, namespace }: Target) => (
+  <div className={styles.target}>
+    <label htmlFor="release-name">Release name</label>
+    <Input
+      id="release-name"
+      value={name}
+      onChange={(event) => dispatch({ type: "set", fields: { name: event.target.value } })}
+    />
+    <label htmlFor="release-namespace">Namespace</label>
+    <NamespaceInput
+      id="release-namespace"
+      context={context}
+      value={namespace}
+      onChange={(namespace) => dispatch({ type: "set", fields: { namespace } })}
+    />
+  </div>
+));
 
 function Upgrade({ installed, typed }: { installed: Installed; typed: string | null }) {
   const { release, overrides, problem, retry } = installed;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { pin, rowsOf, withOthers } from "./rows";
+import { arrange, rowsOf } from "./rows";
 
 const field = (label, more = {}) => ({
   pointer: `/${label.replaceAll(".", "/")}`,
@@ -17,12 +17,12 @@ const shown = (rows) => rows.map((row) => row.heading ?? row.field.label).join("
 
 test("required and changed values come first, each once", () => {
   const check = { issues: [], changed: [field("cluster"), field("build.cache"), field("stray")] };
-  const rows = rowsOf(withOthers(fields, check.changed), pin(fields, check), "");
+  const rows = rowsOf(fields, arrange(fields, check), "");
   expect(shown(rows)).toBe("Required cluster Changed build.cache stray General replicas image image.tag");
 });
 
 test("a search puts names before descriptions", () => {
-  expect(shown(rowsOf(fields, pin(fields, undefined), "BUILD"))).toBe(
+  expect(shown(rowsOf(fields, arrange(fields, undefined), "BUILD"))).toBe(
     "By name build.cache By description image.tag",
   );
 });

@@ -4,10 +4,19 @@ import type { ChangedValue, ValueField, ValuesCheck } from "../../wire";
 
 export type Row = { key: string; heading: string } | { key: string; field: ValueField };
 
-/** The settings that stand first, by pointer. */
-export type Pinned = Record<"Required" | "To correct" | "Changed", string[]>;
+/** What of the user's values decides the order of the rows. */
+type Arrangement = {
+  /** The settings that stand first, by pointer. */
+  pinned: Record<"Required" | "To correct" | "Changed", string[]>;
+  /** The overrides of keys that the chart does not list. */
+  others: ValueField[];
+};
 
-export function pin(fields: ValueField[], check: ValuesCheck | undefined): Pinned {
+export function arrange(fields: ValueField[], check: ValuesCheck | undefined): Arrangement {
+  return { pinned: pin(fields, check), others: unlisted(fields, check?.changed ?? []) };
+}
+
+function pin(fields: ValueField[], check: ValuesCheck | undefined) {
   const pointers = (all: { pointer: string }[] = []) => all.map(({ pointer }) => pointer);
   return {
     Required: pointers(fields.filter(({ required }) => required)),
@@ -19,10 +28,9 @@ export function pin(fields: ValueField[], check: ValuesCheck | undefined): Pinne
   };
 }
 
-/** The chart's settings, and the overrides of keys that it does not list. */
-export function withOthers(fields: ValueField[], changed: ChangedValue[]): ValueField[] {
+function unlisted(fields: ValueField[], changed: ChangedValue[]): ValueField[] {
   const listed = new Set(fields.map(({ pointer }) => pointer));
-  const others = changed
+  return changed
     .filter(({ pointer }) => !listed.has(pointer))
     .map(({ pointer, label, kind, secret }) => ({
       pointer,
@@ -35,10 +43,10 @@ export function withOthers(fields: ValueField[], changed: ChangedValue[]): Value
       options: [],
       required: false,
     }));
-  return others.length > 0 ? [...fields, ...others] : fields;
 }
 
-export function rowsOf(fields: ValueField[], pinned: Pinned, query: string): Row[] {
+export function rowsOf(listed: ValueField[], { pinned, others }: Arrangement, query: string): Row[] {
+  const fields = [...listed, ...others];
   if (query.trim()) {
     const named = fields.filter(({ label }) => matches(query, label));
     const described = fields.filter(

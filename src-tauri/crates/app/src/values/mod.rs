@@ -5,11 +5,11 @@ mod drafts;
 mod prepare;
 mod recipes;
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 pub use bindings::MovedBinding;
 pub use drafts::SavedDraft;
-use fitout_helm::{Archive, values};
 pub use fitout_values::{Check, Choice, Edit, Field, Filling};
 use fitout_values::{EditError, Form, Issue, Package, Recipe, Site, mistrust};
 pub(crate) use prepare::Prepared;
@@ -26,6 +26,22 @@ pub(crate) struct Editor {
     form: Mutex<Option<(u32, Arc<Form>)>>,
     /// What Helm said at the last review, shown at its field for as long as the chart and the values are the same.
     refusal: Mutex<Option<(u32, Value, Issue)>>,
+    /// Kept between keystrokes, since finding it reads the kubeconfig and perhaps the state.
+    state: Mutex<Option<KnownState>>,
+    /// Counts the changes that may outdate `state`.
+    edition: AtomicU64,
+}
+
+struct KnownState {
+    edition: u64,
+    context: String,
+    state: Option<Arc<ContextState>>,
+}
+
+impl Editor {
+    pub fn forget_state(&self) {
+        self.edition.fetch_add(1, Ordering::SeqCst);
+    }
 }
 
 /// Values, and where they are going.
@@ -52,17 +68,14 @@ impl App {
 
     pub fn check_values(&self, editing: &Editing) -> Result<Check> {
         let (form, chart) = (self.form(editing.chart)?, self.archive(editing.chart)?);
-        let state = self.state_of_context(&editing.context);
-        let known = state.as_ref().ok().and_then(Option::as_ref);
-        let typed = values::parse(&editing.values).map_err(fitout_helm::Error::from)?;
-        let refused =
-            lock(&self.editor.refusal).clone().filter(|(id, values, _)| *id == editing.chart && *values == typed);
-        let more = |given: &Value| {
-            refused
-                .map(|(.., issue)| issue)
-                .into_iter()
-                .chain(untrusted(known, &chart, &form, given, &editing.namespace))
-                .collect()
+        let state = self.state_for_editing(&editing.context);
+        let known = state.as_ref().ok().and_then(Option::as_deref);
+        let more = |written: &Value, resolved: &Value| {
+            let recipe = Recipe::for_chart(&chart.metadata.name, &form);
+            let untrusted = known.map(|state| mistrust(site_of(state), recipe, &form, resolved, &editing.namespace));
+            let refusal = lock(&self.editor.refusal);
+            let refused = refusal.iter().filter(|(id, values, _)| *id == editing.chart && values == written);
+            refused.map(|(.., issue)| issue.clone()).chain(untrusted.into_iter().flatten()).collect()
         };
         let mut check =
             form.check(&editing.values, &ContextState::scope(known), more).map_err(fitout_helm::Error::from)?;
@@ -80,8 +93,19 @@ impl App {
 
     /// Nothing if no state is known for the context.
     pub fn state_choices(&self, context: &str, query: &str, key: &str) -> Result<Option<Vec<Choice>>> {
-        let state = self.state_of_context(context)?;
+        let state = self.state_for_editing(context)?;
         Ok(state.map(|state| fitout_values::choices(&ContextState::scope(Some(&state)), query, key)))
+    }
+
+    fn state_for_editing(&self, context: &str) -> Result<Option<Arc<ContextState>>> {
+        let edition = self.editor.edition.load(Ordering::SeqCst);
+        let is_current = |known: &&KnownState| known.edition == edition && known.context == context;
+        if let Some(known) = lock(&self.editor.state).as_ref().filter(is_current) {
+            return Ok(known.state.clone());
+        }
+        let state = self.state_of_context(context)?.map(Arc::new);
+        *lock(&self.editor.state) = Some(KnownState { edition, context: context.into(), state: state.clone() });
+        Ok(state)
     }
 
     fn edited(&self, editing: Editing) -> Result<Edited> {
@@ -93,6 +117,8 @@ impl App {
         if let Some((_, form)) = open.as_ref().filter(|(id, _)| *id == chart) {
             return Ok(form.clone());
         }
+        // No event tells of a state that is not watched, so each chart reads it anew.
+        self.editor.forget_state();
         let unreadable = |cause: &dyn ToString| {
             Problem::new(ProblemCode::Chart, format!("The chart's values cannot be read: {}.", cause.to_string()))
         };
@@ -108,11 +134,6 @@ impl App {
 
 fn site_of(state: &ContextState) -> Site<'_> {
     Site { cluster: &state.cluster, facts: &state.facts }
-}
-
-fn untrusted(state: Option<&ContextState>, chart: &Archive, form: &Form, given: &Value, namespace: &str) -> Vec<Issue> {
-    let recipe = Recipe::for_chart(&chart.metadata.name, form);
-    state.map(|state| mistrust(site_of(state), recipe, form, given, namespace)).unwrap_or_default()
 }
 
 impl From<EditError> for Problem {

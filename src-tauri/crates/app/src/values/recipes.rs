@@ -46,10 +46,10 @@ impl App {
     pub fn recipe(&self, editing: &Editing) -> Result<Option<Filling>> {
         let name = &self.archive(editing.chart)?.metadata.name;
         let Some(recipe) = Recipe::for_chart(name, &*self.form(editing.chart)?) else { return Ok(None) };
-        let state = self.state_of_context(&editing.context)?;
+        let state = self.state_for_editing(&editing.context)?;
         // Without state there is still what every cluster needs, such as cert-manager's CRDs.
         let (cluster, facts) = Default::default();
-        let site = state.as_ref().map_or(fitout_values::Site { cluster: &cluster, facts: &facts }, site_of);
+        let site = state.as_deref().map_or(fitout_values::Site { cluster: &cluster, facts: &facts }, site_of);
         Ok(recipe.suits(site.cluster.provider).then(|| recipe.filling(site, &editing.values)))
     }
 

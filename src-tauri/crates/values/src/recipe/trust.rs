@@ -4,23 +4,25 @@ use serde_json::Value;
 
 use super::identity::{AWS_ROLE, AZURE_CLIENT, GOOGLE_ACCOUNT, Identity, federated, identities};
 use super::{Recipe, Site};
-use crate::{Form, Issue, Severity, each_leaf, overrides, pointer_to};
+use crate::{Form, Issue, Severity, each_leaf, pointer_to};
 
 const KEYS: [&str; 3] = [AWS_ROLE, AZURE_CLIENT, GOOGLE_ACCOUNT];
 
 /// `given` has its references resolved. An annotation is checked in any chart; a tie by name alone needs a recipe.
 pub fn mistrust(site: Site, recipe: Option<&Recipe>, form: &Form, given: &Value, namespace: &str) -> Vec<Issue> {
     let mut annotations = Vec::new();
+    let ends = KEYS.map(|key| pointer_to(&[key]));
     each_leaf(&mut given.clone(), "", &mut |pointer, leaf| {
-        let ends = KEYS.map(|key| pointer_to(&[key]));
         annotations.extend(
             ends.iter()
                 .find_map(|end| pointer.strip_suffix(end))
                 .map(|map| (pointer.to_owned(), map.to_owned(), leaf.clone())),
         );
     });
-    let values = overrides::over_defaults(form.defaults.clone(), given);
-    let name_at = |account: &str| values.pointer(&format!("{account}/name"))?.as_str().filter(|name| !name.is_empty());
+    let name_at = |account: &str| {
+        let pointer = format!("{account}/name");
+        given.pointer(&pointer).or(form.defaults.pointer(&pointer))?.as_str().filter(|name| !name.is_empty())
+    };
     let mut issues = Vec::new();
     if !annotations.is_empty() {
         let all = identities(site);
