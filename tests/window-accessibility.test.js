@@ -95,6 +95,6 @@ journey("the keyboard alone leads from the first run to a release's logs", async
   await use("View release");
   await tabTo({ text: "Overview", css: "[role=tab]" });
   await window.press("ArrowLeft");
-  await window.find({ label: "Filter lines" });
+  await window.find("Nothing logged yet");
   assert.deepEqual(await json(world.lab.helm("get", "values", "hello", "-o=json")), { message: "Ahoy" });
 });
