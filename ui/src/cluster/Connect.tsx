@@ -1,13 +1,14 @@
 import { keepPreviousData, useMutation } from "@tanstack/react-query";
 import { Plug } from "lucide-react";
 import { useState } from "react";
-import { useCall } from "../backend/queries";
+import { refresh, useCall } from "../backend/queries";
 import { Button } from "../components/Button";
 import { ProblemNotice } from "../components/Notice";
 import { Card, Facts, Path, Section, Verbatim } from "../components/Page";
 import { Loading } from "../components/Placeholder";
 import { Checkbox } from "../components/Setting";
 import { IdentityPicker } from "../connection/IdentityPicker";
+import { SignInNotice } from "../connection/SignIn";
 import { connect } from "../context/operations";
 import type { ConnectPlan, FoundCluster, IdentityChoice } from "../wire";
 import styles from "./Cluster.module.css";
@@ -27,9 +28,11 @@ export function Connect({ cluster, initialChoice = {} }: Props) {
     { placeholderData: keepPreviousData, gcTime: 0 },
   );
   const connecting = useMutation({ mutationFn: connect });
-  const plan = planning.isError ? undefined : planning.data;
   const roleFault = choice.role && planning.error?.code === "invalid" ? planning.error.message : undefined;
-  // While a role is being typed there is no plan, and the rows must stay.
+  // A role that is half typed has no plan, and the rows must not move meanwhile.
+  const [lastPlan, setLastPlan] = useState(planning.data);
+  if (planning.data && planning.data !== lastPlan) setLastPlan(planning.data);
+  const plan = planning.isError && !roleFault ? undefined : lastPlan;
   const plugin = choice.role ? "fitout" : plan?.plugin;
   const asked = plan?.needsApproval ?? [];
   const approved = approvedText === JSON.stringify(asked);
@@ -37,7 +40,13 @@ export function Connect({ cluster, initialChoice = {} }: Props) {
   return (
     <Section title="Add to your kubeconfig">
       {plan?.warnings.map((warning) => (
-        <ProblemNotice key={warning.message} problem={warning} tone="warning" />
+        <SignInNotice
+          key={warning.message}
+          problem={warning}
+          tone="warning"
+          target={{ cluster: cluster.id, choice }}
+          onDone={() => refresh("identities")}
+        />
       ))}
       {planning.error && !roleFault && (
         <ProblemNotice problem={planning.error}>
@@ -45,7 +54,7 @@ export function Connect({ cluster, initialChoice = {} }: Props) {
         </ProblemNotice>
       )}
       <Card>
-        {planning.isPending && <Loading />}
+        {planning.isPending && !plan && <Loading />}
         {plan && <PlanFacts plan={plan} />}
         {plugin === "fitout" && (
           <IdentityPicker cluster={cluster} choice={choice} onChange={setChosen} fault={roleFault} />
@@ -96,7 +105,7 @@ export function Connect({ cluster, initialChoice = {} }: Props) {
           <Button
             variant="primary"
             icon={Plug}
-            disabled={!plan || planning.isPlaceholderData || (asked.length > 0 && !approved)}
+            disabled={!planning.isSuccess || planning.isPlaceholderData || (asked.length > 0 && !approved)}
             busy={connecting.isPending}
             onClick={() =>
               connecting.mutate({ cluster: cluster.id, admin, makeCurrent, approved: asked, choice })

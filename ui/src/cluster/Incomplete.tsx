@@ -3,10 +3,10 @@ import { CloudDownload } from "lucide-react";
 import { useState } from "react";
 import { call } from "../backend/transport";
 import { Button } from "../components/Button";
-import { Notice, ProblemNotice } from "../components/Notice";
+import { Notice } from "../components/Notice";
 import { Card, Section } from "../components/Page";
 import { IdentityPicker } from "../connection/IdentityPicker";
-import { SignInButton } from "../connection/SignIn";
+import { SignInNotice } from "../connection/SignIn";
 import type { FoundCluster, IdentityChoice } from "../wire";
 import styles from "./Cluster.module.css";
 import { Connect } from "./Connect";
@@ -16,7 +16,6 @@ export function Incomplete({ cluster }: { cluster: FoundCluster }) {
   const [choice, setChoice] = useState<IdentityChoice>({});
   const request = { cluster: cluster.id, choice };
   const asking = useMutation({ mutationFn: () => call("ask_cloud", request) });
-  const isSignedOut = asking.error?.code === "signed-out";
   if (asking.isSuccess) return <Connect cluster={cluster} initialChoice={choice} />;
   return (
     <>
@@ -42,11 +41,7 @@ export function Incomplete({ cluster }: { cluster: FoundCluster }) {
               </Button>
             </div>
           </Card>
-          {asking.error && (
-            <ProblemNotice problem={isSignedOut ? { ...asking.error, hint: null } : asking.error}>
-              {isSignedOut && <SignInButton target={request} onDone={asking.mutate} />}
-            </ProblemNotice>
-          )}
+          {asking.error && <SignInNotice problem={asking.error} target={request} onDone={asking.mutate} />}
         </Section>
       )}
     </>

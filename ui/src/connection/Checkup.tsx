@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useCall } from "../backend/queries";
 import { Button, CopyButton } from "../components/Button";
 import { ProblemDetail, ProblemNotice } from "../components/Notice";
@@ -7,7 +7,7 @@ import { StatusIcon } from "../components/Status";
 import type { CheckStep, ConnectionCheck, Context } from "../wire";
 import styles from "./Connection.module.css";
 import { FixButton } from "./FixButton";
-import { recheck } from "./recheck";
+import { recheck, retryIfFailed } from "./recheck";
 
 const STEPS: Record<CheckStep, string> = {
   credentials: "Credentials",
@@ -35,6 +35,11 @@ export function Checkup({ context }: { context: Context }) {
   );
   const steps = (Object.keys(STEPS) as CheckStep[]).filter((step) => asksCloud || step !== "cloud");
   const failed = data?.checks.find((check) => !check.ok);
+  const passes = !!data && !failed;
+  // It may have been mended elsewhere, and the rest of the page must not go on saying otherwise.
+  useEffect(() => {
+    if (passes) retryIfFailed(context.name);
+  }, [passes, context.name]);
   const askCloud = () => setAsksCloud(true);
   const offersCloud =
     data?.canAskCloud && !asksCloud && !failed?.fixes.some(({ fix }) => fix === "ask-cloud");
@@ -92,7 +97,7 @@ type StepProps = {
 
 function Step({ name, check, running, ended, children }: StepProps) {
   const state = check ? (check.ok ? "passed" : "failed") : "waiting";
-  const tone = check ? (check.ok ? "good" : "bad") : running ? "busy" : ended ? "neutral" : "waiting";
+  const tone = check ? (check.ok ? "good" : "bad") : running ? "busy" : "neutral";
   return (
     <li className={styles.step} data-state={state}>
       <span className={styles.name}>
@@ -113,10 +118,13 @@ function Step({ name, check, running, ended, children }: StepProps) {
           </div>
           <div className={styles.fixes}>{children}</div>
           {check.terraform && (
-            <div className={styles.snippet}>
+            <figure className={styles.snippet}>
+              <figcaption>
+                To admit you, in Terraform
+                <CopyButton text={check.terraform} label="Copy the Terraform" />
+              </figcaption>
               <Verbatim>{check.terraform}</Verbatim>
-              <CopyButton text={check.terraform} label="Copy the Terraform" />
-            </div>
+            </figure>
           )}
         </div>
       )}

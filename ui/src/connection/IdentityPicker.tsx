@@ -9,8 +9,8 @@ import type { FoundCluster, IdentityCandidate, IdentityChoice } from "../wire";
 import styles from "./Connection.module.css";
 
 const ROLES = {
-  "aws-iam": { label: "Assume a role", hint: "Its ARN, or nothing." },
-  gcp: { label: "Act as a service account", hint: "Its email address, or nothing." },
+  "aws-iam": { label: "Assume a role", example: "arn:aws:iam::ACCOUNT:role/NAME" },
+  gcp: { label: "Act as a service account", example: "NAME@PROJECT.iam.gserviceaccount.com" },
 };
 
 type Props = {
@@ -57,11 +57,15 @@ export function IdentityPicker({ cluster, choice, onChange, fault }: Props) {
         )}
       </Setting>
       {role && (
-        <Setting label={role.label} hint={fault ?? role.hint}>
+        <Setting
+          label={role.label}
+          hint={fault ? <span className={styles.fault}>{fault}</span> : "Optional."}
+        >
           {(id) => (
             <div className={styles.controls}>
               <Input
                 id={id}
+                placeholder={role.example}
                 aria-invalid={!!fault}
                 value={choice.role ?? chosen.role ?? ""}
                 onChange={(event) => onChange({ ...choice, role: event.target.value })}

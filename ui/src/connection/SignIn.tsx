@@ -10,7 +10,7 @@ import { ProblemNotice } from "../components/Notice";
 import { Setting } from "../components/Setting";
 import { Status } from "../components/Status";
 import { toast, toastProblem } from "../components/Toasts";
-import type { SignInOutcome, SignInTarget } from "../wire";
+import type { Problem, SignInOutcome, SignInTarget } from "../wire";
 import styles from "./Connection.module.css";
 import { recheck } from "./recheck";
 
@@ -62,6 +62,18 @@ export function SignInButton({ target, variant, onDone }: Props) {
         />
       )}
     </>
+  );
+}
+
+type NoticeProps = Omit<Props, "variant"> & { problem: Problem; tone?: "warning" };
+
+/** Where signing in would help, the button takes the place of the hint, which is the command for it. */
+export function SignInNotice({ problem, tone, ...signIn }: NoticeProps) {
+  if (problem.code !== "signed-out") return <ProblemNotice problem={problem} tone={tone} />;
+  return (
+    <ProblemNotice problem={{ ...problem, hint: null }} tone={tone}>
+      <SignInButton {...signIn} />
+    </ProblemNotice>
   );
 }
 

@@ -100,12 +100,14 @@ impl App {
     pub async fn check_connection(self: &Arc<Self>, context: &str, asks_cloud: bool) -> Result<Checkup> {
         let connection = self.kubeconfig.read()?.context(context)?.connection()?;
         let opening = timeout(SIGN_IN_PATIENCE, Session::open(context, connection.clone(), Prompts::Never));
-        let (case, session, trace) =
-            tokio::join!(Case::gather(self, context, &connection, asks_cloud), opening, trace(&connection));
+        // A failure of the credentials is told at once, however long the network takes.
+        let traced = connection.clone();
+        let tracing = tokio::spawn(async move { trace(&traced).await });
+        let (case, session) = tokio::join!(Case::gather(self, context, &connection, asks_cloud), opening);
         let (session, mut record) = (session.ok(), Record::default());
         async {
             record.add(Step::Credentials, credentials::judge(&case, session.as_ref()))?;
-            network::judge(&case, &trace, &mut record)?;
+            network::judge(&case, &tracing.await.ok()?, &mut record)?;
             access::judge(&case, session.as_ref()?.as_ref().ok()?, &mut record).await
         }
         .await;
