@@ -216,7 +216,7 @@ journey("a private or limited endpoint is reached by another, or through a proxy
   await diagnosis(world, "route", /Its endpoint is private/);
   // A cluster's own proxy is used whatever this says, as with kubectl.
   world.env.NO_PROXY = "127.0.0.1";
-  for (const proxy of [proxies.socks, proxies.http]) {
+  for (const proxy of [proxies.socks, proxies.https, proxies.http]) {
     assert.doesNotMatch(await ok(world.fitout("proxy", proxy)), /p%40ss/);
     assert.doesNotMatch(JSON.stringify(await healthy(world)), /p%40ss/);
     assert.match(await whoami(world), /user\/ops/);
@@ -287,7 +287,7 @@ journey(
     const admin = (await json(world.lab.kubectl("config", "view", "--raw", "-o=json"))).users[0].user;
     azure.cluster = {
       properties: { powerState: { code: "Running" } },
-      kubeconfig: aksKubeconfig(server, admin),
+      kubeconfig: aksKubeconfig(server, { user: admin }),
     };
     await ok(connect(azapi, "--ask-cloud"));
     assert.equal(await whoami(world), "admin");

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { connect as dial } from "node:net";
 import { join } from "node:path";
-import { AKS_SERVER, TENANT } from "./support/clouds/azure.js";
+import { TENANT } from "./support/clouds/azure.js";
 import { ROBOT } from "./support/clouds/google.js";
 import {
   filesWith,
@@ -18,7 +18,7 @@ import {
   whoami,
 } from "./support/clouds/index.js";
 import { browse, claimsOf } from "./support/clouds/service.js";
-import { aks, gke, writeState } from "./support/clouds/states.js";
+import { aks, aksKubeconfig, gke, writeState } from "./support/clouds/states.js";
 import { eventually, fails, journey, json, ok } from "./support/index.js";
 import { read } from "./support/kubeconfigs.js";
 import { serve } from "./support/repository.js";
@@ -55,9 +55,8 @@ journey("kubectl and Helm reach AKS as a service principal, or through az", asyn
   assert.match(await ok(world.run("kubectl", ["get", "nodes"], { env: federated })), /Ready/);
 
   delete world.env.ARM_CLIENT_ID;
-  const answer = (user) => JSON.stringify({ accessToken: azure.token(user, AKS_SERVER), expires_on: 4e9 });
-  await world.write("az-dock-sub", answer(OPS));
-  await world.write("az-own", answer(GUEST));
+  await world.write("az-dock-sub", azure.printedByAz(OPS));
+  await world.write("az-own", azure.printedByAz(GUEST));
   await install(
     world,
     "az",
@@ -76,6 +75,32 @@ journey("kubectl and Helm reach AKS as a service principal, or through az", asyn
   assert.equal(await holder(world.fitout("token", "aks")), GUEST);
   await activate("dock-sub");
   assert.equal(await holder(world.fitout("token", "aks")), OPS);
+
+  await ok(world.fitout("logout"));
+  await install(world, "az", `echo '{"accessToken": "old", "tokenType": "Bearer"}'`);
+  await fails(world.kubectl("get", "nodes"), /Azure CLI 2\.54\.0 or newer/);
+});
+
+journey("a cluster in a sovereign cloud is signed in to, and asked about, in that cloud", async (world) => {
+  const { azure, server } = await startCluster(world);
+  Object.assign(world.env, { ARM_CLIENT_ID: "deployer", ARM_CLIENT_SECRET: "secret-of-deployer" });
+  for (const [cloud, manager] of Object.entries({
+    AzureUSGovernmentCloud: "https://management.usgovcloudapi.net",
+    AzureChinaCloud: "https://management.chinacloudapi.cn",
+  })) {
+    const kubeconfig = aksKubeconfig(server, { cloud });
+    Object.assign(azure, { manager, cluster: { properties: {}, kubeconfig } });
+    const module = await writeState(world, aks(server, { kube_config_raw: kubeconfig }));
+    await ok(world.fitout("connect", module, "--use", "--ask-cloud"));
+    assert.ok((await pinned(world)).endsWith(`--environment ${cloud}`));
+    assert.equal(await whoami(world), "deployer");
+    assert.match(await ok(world.fitout("doctor", "--ask-cloud")), /The cluster is running/);
+    assert.match(
+      await ok(world.fitout("kubeconfig", module, "--auth=vendor", "--identity=browser")),
+      RegExp(cloud),
+    );
+    await ok(world.fitout("contexts", "remove", "dock"));
+  }
 });
 
 journey("Fitout's own Entra sign-in renews itself only through a keychain", async (world) => {

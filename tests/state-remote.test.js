@@ -193,6 +193,18 @@ journey("the gcs backend is read with Terraform's token", async (world) => {
   );
 });
 
+journey("a backend is found in the data folder that TF_DATA_DIR names", async (world) => {
+  Object.assign(world.env, { TF_HTTP_USERNAME: "me", TF_HTTP_PASSWORD: "hunter2" });
+  world.env.TF_DATA_DIR = ".terraform/prod";
+  const settings = `backend "http" { address = "${await httpBackend(world)}" }`;
+  const module = await Module.create(world, "dock", { settings });
+  await module.apply();
+  const listed = (TF_DATA_DIR) =>
+    names(world.run("fitout", ["clusters", "--json", module.folder], { env: { TF_DATA_DIR } }));
+  assert.deepEqual(await listed(".terraform/prod"), ["dock-default"]);
+  assert.deepEqual(await listed(".terraform/dev"), []);
+});
+
 journey("any other backend is read through terraform state pull", async (world) => {
   Object.assign(world.env, { TF_HTTP_USERNAME: "me", TF_HTTP_PASSWORD: "hunter2" });
   const settings = `backend "http" { address = "${await httpBackend(world)}" }`;

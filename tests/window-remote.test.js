@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { aws } from "./support/backends.js";
-import { journey, ok } from "./support/index.js";
+import { eventually, journey, ok } from "./support/index.js";
 import { Module } from "./support/module.js";
 
 const BACKEND = `backend "s3" {
@@ -44,7 +44,10 @@ journey("remote state is switched on in the window, followed, and kept when offl
   await window.find("Stale");
   await window.find(/Its clusters are shown as they were/);
   service.offline = false;
-  await window.click("Try again");
+  // A poll may find it back first, and take the button away.
+  await eventually(async () => {
+    if ((await window.texts("Stale")).length > 0) await window.click("Try again", { timeout: 1000 });
+  });
   await window.gone("Stale");
 
   await window.click("Add folder");

@@ -1,14 +1,15 @@
 // Choosing an identity, signing in and mending a connection, in the real window.
 
 import assert from "node:assert/strict";
-import { chmod } from "node:fs/promises";
+import { chmod, cp, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { keysOf, MFA_CODE, roleArn } from "./support/clouds/aws.js";
-import { pinned, startClouds, startCluster, startKeychain, whoami } from "./support/clouds/index.js";
+import { TENANT } from "./support/clouds/azure.js";
+import { install, pinned, startClouds, startCluster, startKeychain, whoami } from "./support/clouds/index.js";
 import { freePort, proxiesTo } from "./support/clouds/network.js";
 import { browse, labCa } from "./support/clouds/service.js";
-import { aks, EKS_ARN, eks, writeState } from "./support/clouds/states.js";
-import { eventually, journey, ok } from "./support/index.js";
+import { aks, EKS_ARN, eks, gke, writeState } from "./support/clouds/states.js";
+import { eventually, fails, journey, json, ok } from "./support/index.js";
 import { kubeconfigOf, read } from "./support/kubeconfigs.js";
 
 const DOCK = { text: "dock", within: { css: "nav" } };
@@ -108,10 +109,9 @@ journey(
 
     await window.click("Releases");
     await window.find("No releases yet");
-    const shown = Date.now();
-    await eventually(() => Date.now() > shown + azure.lifetime * 1000);
     const renewals = () => azure.count(({ fields }) => fields.refresh_token);
-    const before = renewals();
+    const [before, shown] = [renewals(), Date.now()];
+    await eventually(() => Date.now() > shown + azure.lifetime * 1000);
     await ok(world.lab.helm("install", "hello", world.chart));
     await window.find("hello");
     assert.ok(renewals() > before);
@@ -121,6 +121,114 @@ journey(
     await window.find(/not signed in to Entra/);
   },
 );
+
+journey(
+  "the window offers az's sign-in, ends it on Cancel, and does not wait for its browser",
+  async (world) => {
+    const { azure, server } = await startCluster(world);
+    await world.write("az-token", azure.printedByAz("ops@lab.invalid"));
+    // Like the real one, it leaves the work to a child, and its browser stays open.
+    const az = `cd; case "$1" in
+    login) echo "$*" > az-asked
+      if [ -e approves ]; then touch signed-in; sleep 600 & else sh -c 'echo $$ > waiting; exec sleep 600'; fi;;
+    *) cat signed-in az-token 2>/dev/null || { echo "ERROR: Please run 'az login' to setup account." >&2; exit 1; };;
+  esac`;
+    await install(world, "az", az);
+    await ok(world.fitout("connect", await writeState(world, aks(server)), "--use"));
+    await fails(
+      world.kubectl("get", "nodes"),
+      /az says: Please run 'az login'/,
+      /fitout login aks --login az/,
+    );
+
+    const window = await world.launch();
+    await window.click(DOCK);
+    await window.click("Connection");
+    const signIn = { text: "Sign in…", within: CHECKS };
+    await window.click(signIn);
+    const [child] = await eventually(
+      async () => (await read(join(world.home, "waiting"))).match(/\d+(?=\n)/) ?? false,
+    );
+    await window.click(inDialog("Cancel"));
+    await eventually(() => assert.rejects(stat(`/proc/${child}/cwd`)));
+
+    await world.write("approves", "");
+    await window.click(signIn);
+    await window.find(/You are ops@lab.invalid/);
+    assert.equal(await read(join(world.home, "az-asked")), `login --output none --tenant ${TENANT}\n`);
+    assert.equal(await whoami(world), "ops@lab.invalid");
+  },
+);
+
+journey("Connect offers gcloud's sign-in, and a context that is mended elsewhere recovers", async (world) => {
+  const { google, server } = await startCluster(world);
+  for (const user of ["guest", "ops"].map((name) => `${name}@lab.invalid`))
+    await world.write(`signed-in/legacy_credentials/${user}/adc.json`, google.userFile(user));
+  await world.write("signed-in/configurations/config_default", "[core]\naccount = guest@lab.invalid\n");
+  await install(world, "gcloud", "cd; mkdir -p .config; cp -r signed-in .config/gcloud");
+  const module = await writeState(world, gke(server));
+  const window = await world.launch({ args: [module] });
+  await window.click(DOCK);
+  await window.click("Sign in…");
+  await window.find("With the gcloud account guest@lab.invalid.");
+  await window.find("It is gcloud's active account.");
+  await window.click("Connect");
+  await window.click("Connection");
+  await window.find(/guest@lab.invalid may not list Secrets/);
+  await window.find("Limited access");
+
+  await ok(world.fitout("connect", module, "--identity", "ops@lab.invalid"));
+  await window.find("You may do everything.");
+  await window.find("Reachable");
+});
+
+journey(
+  "from an AppImage, contexts outlive its folder, and programs get none of its variables",
+  async (world) => {
+    await startClouds(world);
+    const mount = join(world.root, ".mount_Fitout");
+    for (const name of ["fitout", "fitout-desktop"])
+      await cp(join(process.env.FITOUT_BIN, name), join(mount, "bin", name));
+    const env = {
+      APPIMAGE: join(world.home, "Fitout.AppImage"),
+      APPDIR: mount,
+      PYTHONHOME: mount,
+      XDG_DATA_DIRS: `${mount}/share:/usr/share`,
+    };
+    const args = [await writeState(world, aks("https://127.0.0.1:1"))];
+    const window = await world.launch({ binary: join(mount, "bin", "fitout-desktop"), args, env });
+    await window.click(DOCK);
+    await window.click("Make it the current context");
+    await window.click("Connect");
+    await window.click("Connection");
+    await window.click({ text: "Sign in…", within: CHECKS });
+    await browse(await eventually(async () => (await read(join(world.home, "opened"))).trim()));
+    await window.find(/refuses connections on port/);
+    const inherited = await read(join(world.home, "browser.env"));
+    assert.ok(inherited.includes("XDG_DATA_DIRS=/usr/share\n") && !inherited.includes(mount), inherited);
+
+    await window.kill();
+    await rm(mount, { recursive: true });
+    const { exec } = (await json(world.kubectl("config", "view", "-o=json"))).users[0].user;
+    assert.equal((await json(world.run(exec.command, exec.args))).kind, "ExecCredential");
+  },
+);
+
+journey("a re-created cluster's context is refreshed, and keeps its identity and proxy", async (world) => {
+  const { server } = await startCluster(world);
+  await world.write(".aws/credentials", `[default]\n${keysOf("AKIDINTERN")}[ops]\n${keysOf("AKIDOPS")}`);
+  const module = await writeState(world, eks("https://before.invalid"));
+  await ok(world.fitout("connect", module, "--use", "--identity", "ops"));
+  const { socks } = await proxiesTo(world, server);
+  await ok(world.fitout("proxy", socks));
+  await (await world.launch({ args: [module] })).find(DOCK);
+
+  await writeState(world, eks(server));
+  await (await world.desktop()).notified("Refreshed the context dock");
+  const { cluster } = (await json(world.kubectl("config", "view", "-o=json"))).clusters[0];
+  assert.deepEqual([cluster.server, cluster["proxy-url"]], [server, socks]);
+  assert.match(await whoami(world), /user\/ops/);
+});
 
 journey(
   "an app from a launcher sees the login shell's kubeconfig, and runs none of its plugins",
@@ -142,6 +250,11 @@ journey(
     await window.find("team-1");
     await assert.rejects(read(join(world.home, "opened")), { code: "ENOENT" });
     await window.kill();
+
+    await world.write(".profile", 'export KUBECONFIG="$HOME/work.yaml"\n');
+    const again = await world.launch({ env: { SHELL: "/bin/sh" } });
+    await again.find("team-1");
+    await again.kill();
 
     // A shell that never finishes holds the app up for a few seconds only.
     const stuck = await world.write("stuck", "#!/bin/sh\nsleep 600\n");

@@ -15,6 +15,8 @@ export class Azure extends Issuer {
   user = "ops@lab.invalid";
   /** What ARM says: `{ properties, kubeconfig }`. */
   cluster;
+  /** The audience that ARM takes, which differs from cloud to cloud. */
+  manager = "https://management.azure.com";
   #grants = new Map();
   #challenge;
 
@@ -42,8 +44,13 @@ export class Azure extends Issuer {
     ];
   }
 
-  revoke() {
-    this.#grants.clear();
+  /** What `az account get-access-token` prints. */
+  printedByAz(user) {
+    return JSON.stringify({
+      accessToken: this.token(user, AKS_SERVER),
+      expires_on: 4e9,
+      tokenType: "Bearer",
+    });
   }
 
   #grant(user) {
@@ -85,8 +92,7 @@ export class Azure extends Issuer {
   }
 
   #manager(path, authorization) {
-    if (claimsOf(authorization).aud !== "https://management.azure.com")
-      return [401, { error: { message: "Audience" } }];
+    if (claimsOf(authorization).aud !== this.manager) return [401, { error: { message: "Audience" } }];
     if (!path.endsWith("/listClusterUserCredential")) return { properties: this.cluster.properties };
     return { kubeconfigs: [{ value: btoa(this.cluster.kubeconfig) }] };
   }

@@ -38,7 +38,7 @@ export async function startClouds(world) {
     GOOGLE_CONTAINER_CUSTOM_ENDPOINT: `${google.url}/v1/`,
     FITOUT_LOGIN_SHELL: "1",
   });
-  await install(world, "xdg-open", 'echo "$1" > "$HOME/opened"');
+  await install(world, "xdg-open", 'cd; env > browser.env; echo "$1" > opening; mv opening opened');
   return { aws, azure, google };
 }
 
@@ -93,6 +93,10 @@ export async function startCluster(world, { empty = false } = {}) {
   const isReady = async () =>
     assert.equal((await admin("get", "--raw=/readyz")).code, 0, daemon.stderr.slice(-1500));
   await eventually(isReady, { timeout: 120_000, interval: 500 });
+  // The server learns of its issuers in the background, and refuses their tokens until then.
+  await eventually(() =>
+    [azure, google].every((issuer) => issuer.count(({ path }) => path.includes("openid"))),
+  );
   return { aws, azure, google, server, admin };
 }
 

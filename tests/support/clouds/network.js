@@ -2,7 +2,9 @@
 
 import { once } from "node:events";
 import { createServer as createHttpServer } from "node:http";
+import { createServer as createHttpsServer } from "node:https";
 import { connect, createServer } from "node:net";
+import { labTls } from "./service.js";
 
 /** Returns the port. */
 export async function listen(world, server) {
@@ -39,7 +41,7 @@ export async function silentServer(world) {
   return `https://127.0.0.1:${port}`;
 }
 
-/** An HTTP and a SOCKS proxy inside the cluster's network: whatever is asked of them, they lead to `server`. */
+/** An HTTP, an HTTPS and a SOCKS proxy inside the cluster's network: whatever is asked, they lead to `server`. */
 export async function proxiesTo(world, server) {
   const join = (client) => {
     const inside = connect(new URL(server).port, "127.0.0.1").on("error", () => client.destroy());
@@ -48,12 +50,15 @@ export async function proxiesTo(world, server) {
       .pipe(inside)
       .pipe(client);
   };
-  const http = createHttpServer().on("connect", ({ headers }, client) => {
+  const tunnel = ({ headers }, client) => {
     if (headers["proxy-authorization"] !== `Basic ${btoa("dev:p@ss")}`)
       return client.end("HTTP/1.1 407 No\r\n\r\n");
     client.write("HTTP/1.1 200 OK\r\n\r\n");
     join(client);
-  });
+  };
+  const [http, https] = [createHttpServer(), createHttpsServer(labTls())].map((web) =>
+    web.on("connect", tunnel),
+  );
   const socks = createServer((client) =>
     client.once("data", () => {
       client.write(Buffer.from([5, 0]));
@@ -65,6 +70,7 @@ export async function proxiesTo(world, server) {
   );
   return {
     http: `http://dev:p%40ss@127.0.0.1:${await listen(world, http)}`,
+    https: `https://dev:p%40ss@127.0.0.1:${await listen(world, https)}`,
     socks: `socks5://127.0.0.1:${await listen(world, socks)}`,
   };
 }

@@ -42,8 +42,8 @@ export function gke(server, more) {
 }
 
 /** By default, with managed Entra. */
-export function aksKubeconfig(server, user) {
-  const flags = `--environment AzurePublicCloud --server-id ${AKS_SERVER} --client-id ${CLIENT} --tenant-id ${TENANT}`;
+export function aksKubeconfig(server, { user, cloud = "AzurePublicCloud" } = {}) {
+  const flags = `--environment ${cloud} --server-id ${AKS_SERVER} --client-id ${CLIENT} --tenant-id ${TENANT}`;
   const args = `get-token ${flags} --login devicecode`.split(" ");
   const exec = { apiVersion: "client.authentication.k8s.io/v1beta1", command: "kubelogin", args, env: null };
   return JSON.stringify({
