@@ -1,46 +1,46 @@
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
 import { createServer } from "node:https";
-import { join } from "node:path";
-import { chartOf, claim, deployment, object } from "./support/charts.js";
+import { text } from "node:stream/consumers";
+import { chartOf, claim, configMap, deployment, object } from "./support/charts.js";
+import { freePort } from "./support/clouds/network.js";
+import { labCa, labTls } from "./support/clouds/service.js";
 import { eventually, fails, journey, json, ok } from "./support/index.js";
-import { inWorkspace, revisions, STACK, writeStack } from "./support/stacks.js";
+import { fitout, inWorkspace, revisions, STACK, writeStack } from "./support/stacks.js";
 
-const fitout = (world, ...args) => inWorkspace(world, args).ended;
 const service = (name, spec, metadata) => object("v1", "Service", { name, ...metadata }, { spec });
 const balancer = (name, metadata) => service(name, { type: "LoadBalancer", ports: [{ port: 80 }] }, metadata);
 
-journey("a step waits until the webhook that it needs answers", async (world) => {
-  // The lab's one image has no TLS server, so the pod passes connections on to one out here.
-  const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(world.home, name));
-  await ok(
-    world.run("openssl", [
-      "req",
-      "-x509",
-      "-newkey",
-      "rsa:2048",
-      "-nodes",
-      "-subj",
-      "/CN=guard",
-      "-keyout",
-      key,
-      "-out",
-      cert,
-    ]),
+const guard = (clientConfig, more) => {
+  const webhook = {
+    name: "guard.test.invalid",
+    sideEffects: "None",
+    admissionReviewVersions: ["v1"],
+    ...more,
+  };
+  const webhooks = [{ ...webhook, clientConfig: { ...clientConfig, caBundle: labCa() } }];
+  return object(
+    "admissionregistration.k8s.io/v1",
+    "ValidatingWebhookConfiguration",
+    { name: "guard" },
+    { webhooks },
   );
-  const server = createServer({ key: await readFile(key), cert: await readFile(cert) }, (_, response) =>
-    response.end(),
-  );
+};
+
+/** Allows everything, once it listens. */
+function webhookServer(world) {
+  const server = createServer(labTls(), async (incoming, outgoing) => {
+    const { request, ...review } = JSON.parse((await text(incoming)) || "{}");
+    outgoing.setHeader("content-type", "application/json");
+    outgoing.end(JSON.stringify({ ...review, response: { uid: request?.uid, allowed: true } }));
+  });
   world.defer(() => server.close().closeAllConnections());
   world.defer(() => world.lab.kubectl("delete", "validatingwebhookconfiguration", "guard"));
+  return server;
+}
 
-  const clientConfig = {
-    service: { name: "guard", namespace: "marine" },
-    caBundle: (await readFile(cert)).toString("base64"),
-  };
-  const webhooks = [
-    { name: "guard.test.invalid", clientConfig, sideEffects: "None", admissionReviewVersions: ["v1"] },
-  ];
+journey("a step waits until the webhook that it needs answers", async (world) => {
+  // The lab's one image has no TLS server, so the pod passes connections on to one out here.
+  const server = webhookServer(world);
   await chartOf(
     world,
     "guard",
@@ -48,12 +48,7 @@ journey("a step waits until the webhook that it needs answers", async (world) =>
       script: "nc -ll -p 8443 -e nc $(ip route | awk '/src/ {print $1}' | sed 's,0/24,1,') 18443",
     }),
     service("guard", { selector: { app: "guard" }, ports: [{ port: 443, targetPort: 8443 }] }),
-    object(
-      "admissionregistration.k8s.io/v1",
-      "ValidatingWebhookConfiguration",
-      { name: "guard" },
-      { webhooks },
-    ),
+    guard({ service: { name: "guard", namespace: "marine" } }),
   );
   const stack = `version: 1
 releases:
@@ -68,6 +63,47 @@ releases:
   assert.deepEqual(await revisions(world), { guard: "1 deployed" });
   server.listen(18443);
   assert.match(await ok(applying.ended), /2 installed/);
+});
+
+journey("a step is tried again while a webhook that it does not know of is down", async (world) => {
+  const [server, port] = [webhookServer(world), await freePort()];
+  const rules = [{ apiGroups: [""], apiVersions: ["v1"], resources: ["configmaps"], operations: ["CREATE"] }];
+  const namespaceSelector = { matchLabels: { "kubernetes.io/metadata.name": "shop" } };
+  const webhook = guard({ url: `https://127.0.0.1:${port}` }, { rules, namespaceSelector });
+  await ok(world.lab.kubectl("create", "namespace", "shop"));
+  await ok(world.lab.kubectl("apply", "-f", await world.write("guard.json", webhook)));
+  await eventually(() =>
+    fails(
+      world.lab.kubectl("create", "configmap", "probe", "-n=shop", "--dry-run=server"),
+      /failed calling webhook/,
+    ),
+  );
+  const stack = `version: 1
+releases: [{name: echo, namespace: shop, chart: ../charts/echo-1.0.0}]
+manifests: [{name: marker, namespace: shop, file: marker.yaml}]
+`;
+  await writeStack(world, { stack });
+  await world.write("infra/marker.yaml", configMap({ name: "marker" }));
+  await world.apply();
+
+  const applying = inWorkspace(world, ["apply", "--yes"]);
+  for (const step of ["echo", "marker"]) {
+    await eventually(() => assert.match(applying.stderr, new RegExp(`${step}: A webhook did not answer`)));
+  }
+  server.listen(port, "127.0.0.1");
+  assert.match(await ok(applying.ended), /2 installed/);
+  await ok(world.lab.kubectl("get", "configmaps", "echo", "marker", "-n=shop"));
+});
+
+journey("apply and teardown draw a bar on a terminal, and nowhere else", async (world) => {
+  await writeStack(world);
+  await world.apply();
+  const options = { cwd: world.workspace, env: { TERM: "xterm" } };
+  const onTerminal = (command) =>
+    ok(world.run("script", ["-qec", `fitout ${command} --yes`, "/dev/null"], options));
+  assert.match(await onTerminal("apply"), /buoys: installing.*░ +[0-3]\/4 steps.*4 installed/s);
+  assert.match(await onTerminal("teardown"), /shop: removing.*░ +[0-3]\/4 steps.*4 removed/s);
+  assert.doesNotMatch((await fitout(world, "teardown", "--yes")).stderr, /\/4 steps/);
 });
 
 journey(
@@ -85,7 +121,7 @@ journey(
         JSON.stringify(content),
         ...flags,
       );
-    world.defer(() => world.lab.kubectl("delete", "pv", "--all", "--wait=false"));
+    world.defer(() => world.lab.kubectl("delete", "pv", "data", "scratch", "--wait=false"));
     for (const name of ["data", "scratch"]) {
       const spec = {
         storageClassName: name,
@@ -112,6 +148,7 @@ journey(
       ),
     );
     await ok(applying.ended);
+    await ok(world.lab.kubectl("wait", "pvc", "--all", "-n=marine", "--for=jsonpath={.status.phase}=Bound"));
     await create(balancer("stray", { namespace: "marine" }));
 
     const listed = await ok(fitout(world, "teardown", "--dry-run"));
@@ -137,10 +174,15 @@ journey(
       /4 removed.\n\nThese would outlive.*\n.*stray.*\n.*pvc\/marine\/data.*\n$/,
     );
     assert.deepEqual(await revisions(world), {});
-    const { items } = await json(world.lab.kubectl("get", "pv", "-o=json"));
+    const { items } = await json(
+      world.lab.kubectl("get", "pv", "data", "scratch", "--ignore-not-found", "-o=json"),
+    );
     assert.deepEqual(
-      items.map(({ metadata, status }) => `${metadata.name} ${status.phase}`),
-      ["data Bound"],
+      items.map(
+        ({ metadata, spec, status }) =>
+          `${metadata.name} ${status.phase} ${spec.persistentVolumeReclaimPolicy}`,
+      ),
+      ["data Bound Retain"],
     );
   },
 );

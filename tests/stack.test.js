@@ -4,11 +4,14 @@ import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { httpBackend } from "./support/backends.js";
 import { configMap, deployment, ECHO, writeChart } from "./support/charts.js";
+import { newCluster } from "./support/control-plane.js";
 import { eventually, fails, journey, json, ok } from "./support/index.js";
 import {
   destroyCluster,
+  fitout,
   gate,
   inWorkspace,
+  NO_PODS,
   openGate,
   PASSWORD,
   revisions,
@@ -17,7 +20,6 @@ import {
   writeStack,
 } from "./support/stacks.js";
 
-const fitout = (world, ...args) => inWorkspace(world, args).ended;
 const actions = async (running) =>
   Object.fromEntries((await json(running)).map(({ name, action }) => [name, action]));
 const credentialFiles = async (world) =>
@@ -53,14 +55,18 @@ journey("a stack fails once, resumes, and comes back on a new cluster with its n
 
   await destroyCluster(world);
   await fails(fitout(world, "apply", "--yes"), /There is no cluster here/);
-  await writeChart(world, "buoys", { "templates/gate.yaml": "" });
-  await world.apply({ zone: "two.test", name: "haven" });
-  assert.match(await ok(fitout(world, "apply", "--yes", "--wait")), /On haven: 4 installed/);
-  assert.deepEqual(await valuesOf(world, "shop", "shop"), { ...shop, host: "shop.two.test" });
-  assert.equal(
-    await ok(world.lab.kubectl("get", "buoy/marker", "-n=shop", "-o=jsonpath={.zone}")),
-    "two.test",
-  );
+  await writeChart(world, "buoys", NO_PODS);
+  const next = await newCluster(world);
+  await world.apply({ ...next.variables, zone: "two.test", name: "haven" });
+  const applying = inWorkspace(world, ["apply", "--yes", "--wait"]);
+  await eventually(() => assert.match(applying.stderr, /Waiting for the API server/));
+  await next.start();
+  await eventually(() => assert.match(applying.stderr, /Waiting for the first node/));
+  await next.node({ ready: true });
+  assert.match(await ok(applying.ended), /On haven: 4 installed/);
+  assert.deepEqual(await valuesOf(world, "shop", "shop", next), { ...shop, host: "shop.two.test" });
+  assert.equal(await ok(next.kubectl("get", "buoy/marker", "-n=shop", "-o=jsonpath={.zone}")), "two.test");
+  assert.deepEqual(await valuesOf(world, "shop", "shop"), shop);
   assert.ok(!existsSync(world.kubeconfig));
   assert.deepEqual(await credentialFiles(world), []);
 });
@@ -107,18 +113,6 @@ manifests:
   await ok(world.lab.kubectl("patch", "configmap/marker", "-p", '{"data":{"word":"drift"}}'));
   assert.deepEqual(await changes(), ["plain", "echo", "marker"]);
   assert.deepEqual(await valuesOf(world, "default", "echo"), { zone: "two.test" });
-
-  await world.write("infra/fitout.yaml", stack.replace(/.*name: echo.*\n/, ""));
-  const dropped = await fitout(world, "apply", "--yes");
-  assert.match(dropped.stderr, /default\/echo is no longer in the stack/);
-  assert.equal((await revisions(world)).echo, "4 deployed");
-
-  await ok(world.lab.kubectl("create", "configmap", "theirs", "--from-literal=a=1"));
-  world.defer(() => world.lab.kubectl("delete", "configmap", "theirs"));
-  await world.write("infra/marker.yaml", configMap({ name: "theirs" }, { data: { b: "2" } }));
-  await ok(fitout(world, "apply", "--yes"));
-  await ok(fitout(world, "teardown", "--yes"));
-  await ok(world.lab.kubectl("get", "configmap", "theirs"));
 });
 
 journey("a fault in the file or a production mark stops everything before any change", async (world) => {
@@ -152,7 +146,8 @@ journey(
       `resource "terraform_data" "hold" {\n provisioner "local-exec" { command = ${command} }\n}\n`,
     );
     const terraform = world.apply({ name: "haven" });
-    await eventually(() => fails(fitout(world, "plan"), /Terraform is running here/));
+    await eventually(() => existsSync(join(world.workspace, ".terraform.tfstate.lock.info")));
+    await fails(fitout(world, "plan"), /Terraform is running here/);
     const applying = inWorkspace(world, ["apply", "--yes", "--wait"]);
     await eventually(() => applying.stderr.includes("Waiting for Terraform"));
     await Promise.all([rm(hold), terraform]);
@@ -192,7 +187,9 @@ journey("two applies take turns, and a killed one's Helm is waited for", async (
   const others = [1, 2].map(() => inWorkspace(world, ["apply", "--yes"]));
   await eventually(() => others.every(({ stderr }) => stderr.includes("Waiting for another run")));
   await killed.stop();
-  await eventually(() => others.some(({ stderr }) => stderr.includes("Revision 1 is pending-install.\n")));
+  await eventually(() =>
+    others.some(({ stderr }) => stderr.includes("waiting: Revision 1 is pending-install.")),
+  );
 
   await openGate(world, "shop");
   for (const other of others) await ok(other.ended);
@@ -228,18 +225,27 @@ journey("a stack made from a cluster has references and no secret, and changes n
   await ok(
     world.helm("install", "manual", "echo", `--repo=${url}`, `--set=a=${PASSWORD},db.password=hunter2x`),
   );
+  const embedded = `--set=greeting=say-${PASSWORD}-twice`;
+  await ok(
+    world.helm("install", "manual", "echo", `--repo=${url}`, "-n=other", "--create-namespace", embedded),
+  );
 
   const partial = await fitout(world, "capture");
   assert.match(partial.stderr, /Left out manual/);
-  assert.match((await fitout(world, "capture", `--source=manual=${url}`)).stderr, /Set MANUAL_DB_PASSWORD/);
+  const { stdout, stderr } = await fitout(world, "capture", `--source=manual=${url}`);
+  assert.match(stdout, /Wrote manual, manual to/);
+  assert.match(stderr, /Set MANUAL_DB_PASSWORD.*Set OTHER_MANUAL_GREETING/s);
   const text = await readFile(join(world.workspace, "fitout.yaml"), "utf8");
   for (const part of ["# Mine.", `www.\${tf:output.zone}`, `\${tf:output.login}`, `$\${env:HOME}`, url]) {
     assert.ok(text.includes(part), text);
   }
   assert.ok(![PASSWORD, "hunter2x", "one.test"].some((value) => text.includes(value)), text);
 
-  world.env.MANUAL_DB_PASSWORD = "hunter2x";
-  assert.match(await ok(fitout(world, "apply")), /2 unchanged/);
-  assert.match(await ok(inWorkspace(world, ["apply"], { FITOUT_HELM: "/nonexistent" }).ended), /2 unchanged/);
+  Object.assign(world.env, {
+    MANUAL_DB_PASSWORD: "hunter2x",
+    OTHER_MANUAL_GREETING: `say-${PASSWORD}-twice`,
+  });
+  assert.match(await ok(fitout(world, "apply")), /3 unchanged/);
+  assert.match(await ok(inWorkspace(world, ["apply"], { FITOUT_HELM: "/nonexistent" }).ended), /3 unchanged/);
   assert.deepEqual(await revisions(world), { bound: "1 deployed", manual: "1 deployed" });
 });

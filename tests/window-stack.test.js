@@ -1,24 +1,34 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { writeChart } from "./support/charts.js";
+import { newCluster } from "./support/control-plane.js";
 import { eventually, journey, ok } from "./support/index.js";
 import { draftHello, openHarbour } from "./support/scenes.js";
-import { destroyCluster, gate, openGate, revisions, STACK, valuesOf, writeStack } from "./support/stacks.js";
+import {
+  destroyCluster,
+  gate,
+  NO_PODS,
+  openGate,
+  revisions,
+  STACK,
+  valuesOf,
+  writeStack,
+} from "./support/stacks.js";
 
+const SLOW = { timeout: 90_000 };
 const AUTOMATIC = { label: "Apply to new clusters automatically", css: "[role=switch]" };
 
-/** A second endpoint for the lab, which refuses connections until it is opened. */
-async function lateEndpoint(world) {
-  const lab = new URL(await ok(world.lab.kubectl("config", "view", "--minify", "-o=jsonpath={..server}")));
-  const relay = createServer((socket) => {
-    const onward = connect(lab.port, lab.hostname);
-    for (const end of [socket, onward]) end.on("error", () => {});
-    socket.pipe(onward).pipe(socket);
+/** Brings it back from the daemon's history, so that it is the only one on the screen, and clicks it. */
+async function clickNotification(world, summary) {
+  const dunstctl = (...args) => ok(world.run("dunstctl", args));
+  const { id } = await eventually(async () => {
+    await dunstctl("close-all");
+    const [history] = JSON.parse(await dunstctl("history")).data;
+    return history.find((each) => each.summary.data === summary) ?? false;
   });
-  world.defer(() => relay.close());
-  return { server: `https://${lab.hostname}:16443`, open: () => relay.listen(16443, lab.hostname) };
+  await dunstctl("history-pop", String(id.data));
+  await dunstctl("action");
 }
 
 journey("a new cluster is offered its stack, and the next one gets it unasked", async (world) => {
@@ -27,7 +37,7 @@ journey("a new cluster is offered its stack, and the next one gets it unasked", 
   const desktop = await world.desktop();
   await window.find({ text: /infra/, within: { css: "nav" } });
   await world.apply();
-  await desktop.notified("Apply the stack to harbour?");
+  assert.match((await desktop.notified("Apply the stack to harbour?")).body, /infra\/fitout.yaml/);
 
   await desktop.tray.click("Apply the stack to harbour…");
   await window.find("4 to install");
@@ -35,7 +45,7 @@ journey("a new cluster is offered its stack, and the next one gets it unasked", 
   await window.find(/checked after buoys/);
   assert.deepEqual(await revisions(world), {});
   await window.click("Apply");
-  await window.find({ label: "buoys: Failed" });
+  await window.find({ label: "buoys: Failed" }, SLOW);
   await window.find({ label: "echo: Installed" });
   await window.find({ label: "shop: Not started" });
   await window.find(/hook/i);
@@ -43,27 +53,61 @@ journey("a new cluster is offered its stack, and the next one gets it unasked", 
   await openGate(world, "marine");
   await window.click("Resume…");
   await window.click("Apply");
-  await window.find({ label: "shop: Installed" });
+  await window.find({ label: "shop: Installed" }, SLOW);
   assert.equal((await valuesOf(world, "shop", "shop")).host, "shop.one.test");
 
   await window.click(AUTOMATIC);
   await window.find({ ...AUTOMATIC, css: "[aria-checked=true]" });
   await destroyCluster(world);
-  await writeChart(world, "buoys", { "templates/gate.yaml": "" });
-  await world.apply();
+  await desktop.notified("harbour was destroyed");
+  await writeChart(world, "buoys", NO_PODS);
+  const next = await newCluster(world);
+  await world.apply(next.variables);
   await eventually(() => desktop.notifications().some(({ body }) => body.includes("has changed since")));
   await window.find("Review and apply");
   await window.click("Allow as it is now");
   await window.find({ ...AUTOMATIC, css: "[aria-checked=true]" });
-  assert.deepEqual(await revisions(world), {});
 
-  await ok(world.terraform("destroy", "-auto-approve"));
-  const endpoint = await lateEndpoint(world);
-  await world.apply({ name: "port", zone: "two.test", server: endpoint.server });
+  await destroyCluster(world);
+  await world.apply({ ...next.variables, name: "port", zone: "two.test" });
   await window.click(/Stack on port: Waiting for the API server/);
-  endpoint.open();
-  await window.find("4 installed");
-  assert.equal((await valuesOf(world, "shop", "shop")).host, "shop.two.test");
+  await next.start();
+  await window.find("Waiting for the first node");
+  await next.node({ ready: false });
+  await window.find("Waiting for nodes: 0/1 ready");
+  assert.deepEqual(await revisions(world, next), {});
+  await next.node({ ready: true });
+  await window.find("4 installed", SLOW);
+  assert.equal((await valuesOf(world, "shop", "shop", next)).host, "shop.two.test");
+});
+
+journey("a production cluster that is made anew gets its stack only once it is named", async (world) => {
+  await writeStack(world, { operator: NO_PODS });
+  const window = await openHarbour(world);
+  const desktop = await world.desktop();
+  await ok(world.fitout("contexts", "production", "harbour"));
+  await window.click("Stack");
+  await window.click(AUTOMATIC);
+  await window.find({ ...AUTOMATIC, css: "[aria-checked=true]" });
+  await window.click("Connection");
+
+  await destroyCluster(world);
+  await desktop.notified("harbour was destroyed");
+  const next = await newCluster(world);
+  await next.start();
+  await next.node({ ready: true });
+  await world.apply({ ...next.variables, zone: "two.test" });
+  assert.match((await desktop.notified("Apply the stack to harbour?")).body, /marked production/);
+  await clickNotification(world, "Apply the stack to harbour?");
+  await window.find("4 to install", SLOW);
+  assert.deepEqual(await revisions(world, next), {});
+
+  await window.click("Apply…");
+  await window.type({ label: "Type harbour to confirm" }, "harbour");
+  await window.click("Apply stack");
+  await window.find("4 installed", SLOW);
+  assert.equal((await valuesOf(world, "shop", "shop", next)).host, "shop.two.test");
+  assert.deepEqual(await revisions(world), {});
 });
 
 journey("the wizard adds to a stack, whose faults, export and teardown show in its tab", async (world) => {

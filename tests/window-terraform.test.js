@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { eventually, journey, ok } from "./support/index.js";
 import { Module } from "./support/module.js";
@@ -131,6 +131,52 @@ journey("a cluster's tab follows its files, and masks sensitive outputs", async 
   await window.click({ label: "Reveal kubeconfig" });
   await window.find(/current-context/);
 });
+
+journey(
+  "variable files stay with their workspace, and a provider shows its locked version",
+  async (world) => {
+    const module = await Module.create(world, "dock");
+    await module.run("workspace", "new", "eu");
+    await module.apply();
+    await module.run("workspace", "select", "default");
+    await world.write("dock/env/default.tfvars", 'generation = "home"');
+    await world.write("dock/env/eu.tfvars", 'generation = "abroad"');
+    const window = await openTab(world, module.folder, /dock$/);
+    const ticked = (...files) =>
+      eventually(async () =>
+        assert.deepEqual(await window.texts({ css: ":has(> :checked) + label" }), files),
+      );
+    const choose = async (name) => {
+      await window.click({ label: "Workspace", css: "select" });
+      await window.press(name[0], "Enter");
+      await window.find(new RegExp(`^${name} · also`));
+    };
+    await window.click("env/default.tfvars");
+    await ticked("env/default.tfvars");
+
+    await module.run("workspace", "select", "eu");
+    await world.write(
+      "dock/helm.tf",
+      'terraform {\nrequired_providers {\nhelm = { version = "~> 3.0" }\n}\n}',
+    );
+    await world.write(
+      "dock/.terraform.lock.hcl",
+      'provider "registry.terraform.io/hashicorp/helm" {\nversion = "3.1.2"\n}',
+    );
+    await window.find(/^hashicorp\/helm 3\.1\.2 ~> 3\.0$/);
+    await window.find("default · also eu");
+    await Promise.all(["helm.tf", ".terraform.lock.hcl"].map((name) => rm(join(module.folder, name))));
+
+    await choose("eu");
+    await ticked();
+    await window.click("env/eu.tfvars");
+    await choose("default");
+    await ticked("env/default.tfvars");
+    await choose("eu");
+    await window.click("Plan");
+    await window.find(/→ "https:\/\/abroad.invalid"/, SLOW);
+  },
+);
 
 journey("one window leads from a folder with no state to running charts", async (world) => {
   await world.write(

@@ -73,6 +73,7 @@ export function openGate(world, namespace) {
 /** Writes the stack and all that it names. `operator` holds further files of the chart that brings the CRD. */
 export async function writeStack(world, { stack = STACK, operator } = {}) {
   world.defer(() => world.lab.kubectl("delete", "crd", "buoys.test.invalid", "--ignore-not-found"));
+  world.defer(() => world.lab.kubectl("delete", "lease", "fitout-stack", "--ignore-not-found"));
   await writeChart(world, "echo");
   await writeChart(world, "shop", {
     "templates/echo.yaml": ECHO,
@@ -89,26 +90,28 @@ export async function writeStack(world, { stack = STACK, operator } = {}) {
   return world.write("infra/fitout.yaml", stack);
 }
 
-/** Runs `fitout` in the workspace. */
+/** Files for `operator` that leave its chart no pod to run. */
+export const NO_PODS = { "templates/gate.yaml": "", "templates/operator.yaml": "" };
+
+/** Starts `fitout` in the workspace. */
 export function inWorkspace(world, args, env) {
   return world.start(join(process.env.FITOUT_BIN, "fitout"), args, { cwd: world.workspace, env });
 }
 
+export const fitout = (world, ...args) => inWorkspace(world, args).ended;
+
 /** The values that a release of `ECHO` was rendered with. */
-export async function valuesOf(world, namespace, name) {
-  const { binaryData } = await json(world.lab.kubectl("get", "configmap", name, "-n", namespace, "-o=json"));
+export async function valuesOf(world, namespace, name, cluster = world.lab) {
+  const { binaryData } = await json(cluster.kubectl("get", "configmap", name, "-n", namespace, "-o=json"));
   return JSON.parse(Buffer.from(binaryData.values, "base64"));
 }
 
 /** Such as `{ shop: "1 deployed" }`. */
-export async function revisions(world) {
-  const all = await json(world.lab.helm("list", "-A", "-o", "json"));
+export async function revisions(world, cluster = world.lab) {
+  const all = await json(cluster.helm("list", "-A", "-o", "json"));
   return Object.fromEntries(all.map(({ name, revision, status }) => [name, `${revision} ${status}`]));
 }
 
-/** Has Terraform destroy the cluster, and empties the lab that stands for it. */
-export async function destroyCluster(world) {
-  await ok(world.terraform("destroy", "-auto-approve", "-no-color"));
-  await ok(world.lab.kubectl("delete", "crd", "buoys.test.invalid"));
-  await ok(world.lab.kubectl("delete", "namespaces", "shop", "marine"));
+export function destroyCluster(world) {
+  return ok(world.terraform("destroy", "-auto-approve", "-no-color"));
 }

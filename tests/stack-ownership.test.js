@@ -1,0 +1,112 @@
+// What a stack may call its own, and what it must keep from view.
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { configMap, writeChart } from "./support/charts.js";
+import { journey, json, ok, pick } from "./support/index.js";
+import { fitout, revisions, writeStack } from "./support/stacks.js";
+
+const release = (name, chart = "echo") =>
+  `  - {name: ${name}, namespace: shop, chart: ../charts/${chart}-1.0.0}\n`;
+const MANIFEST = "manifests: [{name: marker, namespace: shop, file: marker.yaml}]\n";
+
+journey("what is dropped is reported and stays, and two unnamed stacks keep apart", async (world) => {
+  const stack = (...releases) => `version: 1\nreleases:\n${releases.join("")}${MANIFEST}`;
+  const objects = (...names) =>
+    world.write(
+      "infra/marker.yaml",
+      names.map((name) => configMap({ name }, { data: { b: "2" } })).join("\n---\n"),
+    );
+  const dropped = async (...args) => {
+    const steps = await json(fitout(world, "plan", "--json", ...args));
+    return pick(
+      steps.filter(({ action }) => action === "dropped"),
+      "kind",
+      "name",
+    );
+  };
+  await writeStack(world, { stack: stack(release("first"), release("second")) });
+  await objects("kept", "old", "theirs");
+  await world.write("apps/fitout.yaml", `version: 1\nstate: ../infra\nreleases:\n${release("app")}`);
+  await world.apply();
+  await ok(fitout(world, "apply", "../apps", "--yes"));
+  await ok(world.lab.kubectl("create", "configmap", "theirs", "-n=shop", "--from-literal=a=1"));
+  await ok(fitout(world, "apply", "--yes"));
+  assert.deepEqual([await dropped(), await dropped("../apps")], [[], []]);
+
+  await world.write("infra/fitout.yaml", stack(release("first")));
+  await objects("kept", "theirs");
+  assert.match(
+    (await fitout(world, "apply", "--yes")).stderr,
+    /The release shop\/second is no longer in the stack.*\n.*The ConfigMap shop\/old is no longer in the stack/,
+  );
+  // A release that moves to another stack is taken over as it is.
+  await world.write(
+    "apps/fitout.yaml",
+    `version: 1\nstate: ../infra\nreleases:\n${release("app")}${release("second")}`,
+  );
+  assert.match(await ok(fitout(world, "apply", "../apps", "--yes")), /2 unchanged/);
+  assert.deepEqual(await dropped(), [{ kind: "ConfigMap", name: "old" }]);
+
+  await ok(fitout(world, "teardown", "--yes"));
+  assert.deepEqual(await revisions(world), { app: "1 deployed", second: "1 deployed" });
+  const left = await ok(
+    world.lab.kubectl(
+      "get",
+      "configmaps",
+      "kept",
+      "old",
+      "theirs",
+      "-n=shop",
+      "-o=name",
+      "--ignore-not-found",
+    ),
+  );
+  assert.equal(left, "configmap/old\nconfigmap/theirs\n");
+  await ok(world.lab.kubectl("delete", "configmap/old", "-n=shop"));
+  assert.deepEqual(await dropped(), []);
+});
+
+journey("a teardown leaves a release that only shares a step's name", async (world) => {
+  const head = "version: 1\nstate: ../lab.tfstate\n";
+  const steps = `${release("managed")}${release("stacked")}${release("own")}
+  - {name: similar, namespace: shop, chart: team/echo-cluster}`;
+  await writeStack(world, { stack: `${head}releases:\n${steps}` });
+  await world.write("apps/fitout.yaml", `${head}name: apps\nreleases:\n${release("stacked")}`);
+  const instances = [{ attributes: { name: "managed", namespace: "shop" } }];
+  const state = {
+    version: 4,
+    outputs: { kubeconfig: { value: await readFile(process.env.FITOUT_LAB_KUBECONFIG, "utf8") } },
+    resources: [{ mode: "managed", type: "helm_release", name: "managed", instances }],
+  };
+  await world.write("lab.tfstate", JSON.stringify(state));
+  await ok(fitout(world, "apply", "../apps", "--yes"));
+  const chart = await writeChart(world, "echo");
+  for (const name of ["managed", "similar", "own"])
+    await ok(world.lab.helm("install", name, chart, "-n=shop"));
+
+  const { stdout, stderr } = await fitout(world, "teardown", "--yes");
+  assert.match(stderr, /its chart is echo.*belongs to the stack “apps”.*Terraform installs it/s);
+  assert.match(stdout, /1 removed/);
+  assert.deepEqual(Object.keys(await revisions(world)), ["managed", "similar", "stacked"]);
+});
+
+journey("a secret stays masked inside base64, and once its manifest no longer has it", async (world) => {
+  const data = (data) => world.write("infra/marker.yaml", configMap({ name: "marker" }, { data }));
+  await writeStack(world, {
+    stack: `version: 1
+releases: [{name: echo, namespace: shop, chart: ../charts/echo-1.0.0, values: {motto: "\${env:MOTTO}"}}]
+${MANIFEST}`,
+  });
+  await data({ motto: `\${env:MOTTO}` });
+  await world.apply();
+  const mottos = ["fair winds and following seas", "any port in a storm will do"];
+  [world.env.MOTTO] = mottos;
+  await ok(fitout(world, "apply", "--yes"));
+
+  world.env.MOTTO = mottos[1];
+  await data({ other: "plain" });
+  const plan = await ok(fitout(world, "plan"));
+  assert.match(plan, /update +ConfigMap echo.*update +ConfigMap marker.*plain/s);
+  const decoded = plan.match(/[\w+/]{12,}/g).map((word) => Buffer.from(word, "base64").toString());
+  assert.doesNotMatch([plan, ...decoded].join("\n"), /winds|following|storm/);
+});
