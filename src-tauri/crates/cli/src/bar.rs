@@ -1,8 +1,11 @@
 //! A progress bar under the lines on stderr. It is drawn only on a terminal, and has no colour.
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+const TICK: Duration = Duration::from_millis(200);
 
 static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -22,6 +25,10 @@ impl Bar {
 
     pub fn set(&self, done: usize, total: usize) {
         if total > 0 {
+            // Its clock must run on while nothing else changes.
+            if self.0.length().is_none() {
+                self.0.enable_steady_tick(TICK);
+            }
             self.0.update(|state| {
                 state.set_len(total as u64);
                 state.set_pos(done as u64);
