@@ -91,10 +91,11 @@ journey(
     assert.match(unasked.stderr, /These variables have no value: db\.\nhint: Give them with --var-file/);
 
     // The secret is typed once the prompt has switched the echo off.
-    const type = `until grep -qs var.db seen; do sleep 0.1; done; sleep 1; echo planted-$((6 * 7))`;
+    const isAsking = `grep -qs var.db seen && stty -aF "$(cat device)" | grep -qw -- -echo`;
+    const type = `until ${isAsking}; do sleep 0.1; done; echo planted-$((6 * 7))`;
     const terminal = world.start("sh", [
       "-c",
-      `(${type}) | script -fqec 'fitout terraform apply held --yes' seen`,
+      `(${type}) | script -fqec 'tty > device; fitout terraform apply held --yes' seen`,
     ]);
     await terminal.waitFor(/holding on/, { timeout: 60_000 });
     assert.doesNotMatch(await ok(world.run("sh", ["-c", "cat /proc/[0-9]*/cmdline; true"])), /planted-42/);

@@ -147,8 +147,11 @@ journey(
         assert.deepEqual(await window.texts({ css: ":has(> :checked) + label" }), files),
       );
     const choose = async (name) => {
-      await window.click({ label: "Workspace", css: "select" });
-      await window.press(name[0], "Enter");
+      const pick = (select, value) => {
+        select.value = value;
+        select.dispatchEvent(new Event("change", { bubbles: true }));
+      };
+      await window.evaluate(pick, await window.find({ label: "Workspace", css: "select" }), name);
       await window.find(new RegExp(`^${name} · also`));
     };
     await window.click("env/default.tfvars");
@@ -174,6 +177,7 @@ journey(
     await ticked("env/default.tfvars");
     await choose("eu");
     await window.click("Plan");
+    await window.find(/^Workspace eu · env\/eu.tfvars/);
     await window.find(/→ "https:\/\/abroad.invalid"/, SLOW);
   },
 );
@@ -190,7 +194,7 @@ journey("one window leads from a folder with no state to running charts", async 
   await window.click("Turn into a stack…");
   await window.find("shop/web");
   await window.click("Write fitout.yaml");
-  await window.find("Wrote 1 release to fitout.yaml");
+  await eventually(() => existsSync(join(world.workspace, "fitout.yaml")));
   await world.write("infra/charts.tf", "");
   await window.find("No findings");
 

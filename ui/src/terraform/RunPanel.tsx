@@ -4,6 +4,8 @@ import { Button } from "../components/Button";
 import { Notice, ProblemNotice } from "../components/Notice";
 import { Card, PageBody, Section } from "../components/Page";
 import { Status } from "../components/Status";
+import { unlessRepeated } from "../lib/clicks";
+import { dotted } from "../lib/text";
 import { useInventory } from "../shell/inventory";
 import { ClusterRows } from "../source/ClusterRows";
 import { StackOffer } from "../stack/StackOffer";
@@ -26,6 +28,7 @@ type Props = {
 
 export function RunPanel({ run, state, planAgain, children }: Props) {
   const { phase, turn } = run;
+  const about = dotted(`Workspace ${run.workspace}`, ...run.variableFiles, run.program);
   // The keys keep one question's buttons from inheriting the focus of the last, and with it a stray Enter.
   return (
     <>
@@ -34,8 +37,11 @@ export function RunPanel({ run, state, planAgain, children }: Props) {
         <h2 role="status">
           <Status tone={toneOf(run)}>{run.headline}</Status>
         </h2>
-        <span className={styles.aside}>
-          {run.program} · workspace {run.workspace} · <Elapsed from={run.started} to={run.finished} />
+        <span className={styles.aside} title={about}>
+          {about}
+        </span>
+        <span className={styles.clock}>
+          <Elapsed from={run.started} to={run.finished} />
         </span>
       </div>
       {phase.is === "needs-variables" ? (
@@ -116,7 +122,7 @@ function Footer({ run, planAgain }: Pick<Props, "run" | "planAgain">) {
           ? "Waiting for it to save its state and release its lock."
           : `It goes on if you leave this page${run.phase.is === "applying" ? " or quit Fitout" : ""}.`}
       </span>
-      <Button variant="danger" busy={run.cancelling} onClick={() => cancelRun(run)}>
+      <Button variant="danger" busy={run.cancelling} onClick={unlessRepeated(() => cancelRun(run))}>
         Cancel {run.phase.is === "applying" ? "apply" : "plan"}
       </Button>
     </div>

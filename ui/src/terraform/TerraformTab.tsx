@@ -18,12 +18,25 @@ const FRESH = { gcTime: 0 };
 
 /** The tab of a watched folder, which may hold several root modules. */
 export function SourceTerraform({ path }: { path: string }) {
-  const { data: modules, error, refetch } = useCall("root_modules", { source: path }, FRESH);
+  const {
+    data: modules,
+    error,
+    refetch,
+  } = useCall(
+    "root_modules",
+    { source: path },
+    {
+      ...FRESH,
+      // Until there is a module, there is no folder whose files could be followed.
+      refetchInterval: ({ state }) => state.data?.length === 0 && 2000,
+    },
+  );
   const [label, setLabel] = useState<string>();
   if (error) return <Failed problem={error} retry={refetch} />;
   if (!modules) return <Loading />;
   const module = modules.find((each) => each.label === label) ?? modules[0];
-  if (!module) return <NoConfiguration>There are no .tf files in or below it.</NoConfiguration>;
+  if (!module)
+    return <NoConfiguration>This folder has no .tf files, and nor has any below it.</NoConfiguration>;
   const labels = modules.map((each) => each.label);
   return (
     <TerraformTab key={module.folder} folder={module.folder}>

@@ -1,5 +1,6 @@
 //! All that is told about one root module.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -61,14 +62,17 @@ impl Report {
             root.backend().into_iter().flat_map(|(_, body)| PLACE.iter().filter_map(|name| literal(body, name)));
         let builds = providers.used.iter().filter_map(|provider| Some(provider.local_build.as_ref()?.folder.clone()));
         let data = data_folder(&root.folder);
+        let variable_files = variable_files(&root.folder);
+        let of_variables = variable_files.iter().filter_map(|file| Some(root.folder.join(file).parent()?.into()));
+        let others: BTreeSet<_> = builds.chain(of_variables).chain([data.join("modules"), data]).collect();
         Self {
             findings: checks::run(evaluator, &providers, inputs.program),
             backend: root.backend().map_or("local", |(kind, _)| kind).into(),
             state_place: place.collect::<Vec<_>>().join("/"),
-            variable_files: variable_files(&root.folder),
+            variable_files,
             helm_commands: helm_commands::find(evaluator),
             not_installed: configuration.not_installed.clone(),
-            folders: configuration.modules.keys().cloned().chain(builds).chain([data.join("modules"), data]).collect(),
+            folders: configuration.modules.keys().cloned().chain(others).collect(),
             providers: providers.used,
         }
     }

@@ -137,7 +137,7 @@ impl App {
             return Err(Problem::new(ProblemCode::NotFound, message).hint("Name the folder that has the .tf files."));
         }
         for file in &choice.variable_files {
-            existing(&folder.join(file))?;
+            folders::canonical(&folder.join(file)).map_err(|cause| unopenable(file, &cause))?;
         }
         let (watched, selected) = (self.watched(), fitout_hcl::selected_workspace(&folder));
         let (states, workspace) = (watched.states_of(&folder), choice.workspace.clone().unwrap_or(selected.clone()));
@@ -183,9 +183,11 @@ impl App {
 }
 
 fn existing(path: &Path) -> Result<PathBuf> {
-    folders::canonical(path).map_err(|cause| {
-        Problem::new(ProblemCode::NotFound, format!("Cannot open {}: {cause}.", path.display())).hint("Check the path.")
-    })
+    folders::canonical(path).map_err(|cause| unopenable(path, &cause))
+}
+
+fn unopenable(path: &Path, cause: &std::io::Error) -> Problem {
+    Problem::new(ProblemCode::NotFound, format!("Cannot open {}: {cause}.", path.display())).hint("Check the path.")
 }
 
 fn text_of(value: &Value) -> String {
