@@ -201,7 +201,7 @@ journey("an apply that was killed together with its Helm resumes", async (world)
   const killed = await slowStack(world);
   const threads = await readdir(`/proc/${killed.pid}/task`);
   const children = await Promise.all(
-    threads.map((id) => readFile(`/proc/${killed.pid}/task/${id}/children`, "utf8")),
+    threads.map((id) => readFile(`/proc/${killed.pid}/task/${id}/children`, "utf8").catch(() => "")),
   );
   await killed.stop();
   for (const helm of children.join(" ").match(/\d+/g)) process.kill(Number(helm), "SIGKILL");

@@ -19,17 +19,15 @@ import {
 const SLOW = { timeout: 90_000 };
 const AUTOMATIC = { label: "Apply to new clusters automatically", css: "[role=switch]" };
 
-/** Brings it back from the daemon's history, so that it is the only one on the screen, and clicks it. */
-async function clickNotification(world, summary) {
-  const dunstctl = (...args) => ok(world.run("dunstctl", args));
-  const { id } = await eventually(async () => {
-    await dunstctl("close-all");
-    const [history] = JSON.parse(await dunstctl("history")).data;
-    return history.find((each) => each.summary.data === summary) ?? false;
-  });
-  await dunstctl("history-pop", String(id.data));
-  await dunstctl("action");
-}
+/** Shows only offers, and keeps them until they are clicked. */
+const DUNSTRC = `[others]
+summary = "*"
+skip_display = yes
+[offers]
+summary = "Apply the stack*"
+skip_display = no
+timeout = 0
+`;
 
 journey("a new cluster is offered its stack, and the next one gets it unasked", async (world) => {
   await writeStack(world, { operator: { "templates/gate.yaml": gate() } });
@@ -83,6 +81,7 @@ journey("a new cluster is offered its stack, and the next one gets it unasked", 
 
 journey("a production cluster that is made anew gets its stack only once it is named", async (world) => {
   await writeStack(world, { operator: NO_PODS });
+  await world.write(".config/dunst/dunstrc", DUNSTRC);
   const window = await openHarbour(world);
   const desktop = await world.desktop();
   await ok(world.fitout("contexts", "production", "harbour"));
@@ -98,7 +97,8 @@ journey("a production cluster that is made anew gets its stack only once it is n
   await next.node({ ready: true });
   await world.apply({ ...next.variables, zone: "two.test" });
   assert.match((await desktop.notified("Apply the stack to harbour?")).body, /marked production/);
-  await clickNotification(world, "Apply the stack to harbour?");
+  await eventually(async () => (await ok(world.run("dunstctl", ["count", "displayed"]))).trim() === "1");
+  await ok(world.run("dunstctl", ["action"]));
   await window.find("4 to install", SLOW);
   assert.deepEqual(await revisions(world, next), {});
 
@@ -119,7 +119,7 @@ journey("the wizard adds to a stack, whose faults, export and teardown show in i
   await window.click("Install release");
   await window.click("Add to stack…");
   await window.click("Add 1 release");
-  await window.find("Added 1 release to the stack");
+  await window.gone("Add to the stack");
   const file = join(world.workspace, "fitout.yaml");
   const text = await readFile(file, "utf8");
   assert.match(text, /chart: "?\.\/charts\/hello"?\n +values:\n +message: at \$\{cluster:name\}/);
@@ -131,6 +131,14 @@ journey("the wizard adds to a stack, whose faults, export and teardown show in i
   await window.click({ label: "More for this stack" });
   await window.click("Export…");
   await eventually(async () => assert.match(await window.text({ label: "Exported stack" }), /at harbour/));
+
+  await window.click("Plan");
+  await window.click("Record as this stack’s");
+  await window.click("Dismiss");
+  assert.match(
+    await ok(world.lab.kubectl("get", "secrets", "-A", "-l=fitout-stack", "-o=name")),
+    /hello\.v1/,
+  );
 
   await window.click({ label: "More for this stack" });
   await window.click("Tear down…");

@@ -1135,6 +1135,10 @@ target: string, server: string, production: boolean, isTeardown: boolean, phase:
  */
 waiting: string | null, steps: Array<StepRun>,
 /**
+ * Something is already as the stack wants it, but has yet to be recorded as the stack's.
+ */
+adopts: boolean,
+/**
  * What this stack installed or created, and its files no longer have.
  */
 dropped: Array<StackDropped>,

@@ -7,10 +7,11 @@ import { FormDialog } from "../components/FormDialog";
 import { Menu } from "../components/Menu";
 import { Status } from "../components/Status";
 import { toastProblem } from "../components/Toasts";
+import { unlessRepeated } from "../lib/clicks";
 import { count } from "../lib/text";
 import type { FoundCluster, StackOverview, StackRun } from "../wire";
 import { plan, stop } from "./operations";
-import { changes, headline, isChanging, PHASE_TONES } from "./runs";
+import { changes, hasBegun, headline, isChanging, PHASE_TONES } from "./runs";
 import styles from "./Stack.module.css";
 
 type Props = {
@@ -52,9 +53,15 @@ export function Controls({ cluster, stack, run, also, capture, onExport }: Props
             <Button variant="quiet" icon={Ellipsis} aria-label="More for this stack" />
           </Menu>
           {run && <Button onClick={() => stop(run)}>Dismiss</Button>}
-          <Button variant="primary" onClick={() => plan(cluster, { patient: stack.offered && !run })}>
-            Plan
-          </Button>
+          {run?.problem ? (
+            <Button variant="primary" onClick={() => plan(cluster, { teardown: run.isTeardown })}>
+              {hasBegun(run) ? "Resume…" : "Plan again"}
+            </Button>
+          ) : (
+            <Button variant="primary" onClick={() => plan(cluster, { patient: stack.offered && !run })}>
+              Plan
+            </Button>
+          )}
         </>
       )}
       {run?.phase === "planning" && (
@@ -62,14 +69,19 @@ export function Controls({ cluster, stack, run, also, capture, onExport }: Props
           {run.waiting?.includes("node") && (
             <Button onClick={() => plan(cluster)}>Plan without waiting</Button>
           )}
-          <Button key="cancel" onClick={() => stop(run)}>
+          <Button key="cancel" onClick={unlessRepeated(() => stop(run))}>
             Cancel
           </Button>
         </>
       )}
       {run?.phase === "planned" && <Start run={run} also={also} />}
       {run && isChanging(run) && (
-        <Button key="stop" variant="danger" busy={run.phase === "stopping"} onClick={() => stop(run)}>
+        <Button
+          key="stop"
+          variant="danger"
+          busy={run.phase === "stopping"}
+          onClick={unlessRepeated(() => stop(run))}
+        >
           Stop
         </Button>
       )}
@@ -82,7 +94,14 @@ function Start({ run, also }: { run: StackRun; also: string[] }) {
   const start = () => call("start_stack", { run: run.id, confirmation: typed ?? null, also });
   const steps = count(run.steps.filter(changes).length, "step");
   const volumes = run.leftovers.filter(({ id, kind }) => kind === "volume" && also.includes(id)).length;
-  if (!run.isTeardown && !run.steps.some(changes)) return <Button onClick={() => stop(run)}>Done</Button>;
+  if (!run.isTeardown && !run.steps.some(changes)) {
+    return (
+      <>
+        {run.adopts && <Button onClick={() => start().catch(toastProblem)}>Record as this stack’s</Button>}
+        <Button onClick={() => stop(run)}>Done</Button>
+      </>
+    );
+  }
   return (
     <>
       <Button onClick={() => stop(run)}>Discard plan</Button>

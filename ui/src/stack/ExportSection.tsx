@@ -6,11 +6,12 @@ import { call, pickSavePath } from "../backend/transport";
 import { Button } from "../components/Button";
 import { Select } from "../components/Field";
 import { Section } from "../components/Page";
-import { Failed, Loading } from "../components/Placeholder";
+import { Loading } from "../components/Placeholder";
 import { toast, toastProblem } from "../components/Toasts";
 import { Editor } from "../editor/Editor";
 import type { ExportFormat, FoundCluster } from "../wire";
 import styles from "./Stack.module.css";
+import { Trouble } from "./Trouble";
 
 const FORMATS = {
   "Shell script": { format: "shell", file: "stack.sh" },
@@ -25,11 +26,7 @@ const NAMES = Object.keys(FORMATS) as (keyof typeof FORMATS)[];
 export function ExportSection({ cluster, onClose }: { cluster: FoundCluster; onClose: () => void }) {
   const [name, setName] = useState<keyof typeof FORMATS>("Shell script");
   const { format, file } = FORMATS[name];
-  const { data, error, refetch } = useCall(
-    "export_stack",
-    { cluster: cluster.id, format, to: null },
-    { gcTime: 0 },
-  );
+  const { data, error } = useCall("export_stack", { cluster: cluster.id, format, to: null }, { gcTime: 0 });
   async function save() {
     const to = await pickSavePath("Export the stack", file);
     if (!to) return;
@@ -49,17 +46,17 @@ export function ExportSection({ cluster, onClose }: { cluster: FoundCluster; onC
         </div>
       }
     >
-      <div className={styles.export}>
-        {error ? (
-          <div className={styles.faults}>
-            <Failed problem={error} retry={refetch} />
-          </div>
-        ) : data ? (
-          <Editor key={format} label="Exported stack" title={<h2>{file}</h2>} value={data.text} />
-        ) : (
-          <Loading />
-        )}
-      </div>
+      {error ? (
+        <Trouble problem={error} />
+      ) : (
+        <div className={styles.export}>
+          {data ? (
+            <Editor key={format} label="Exported stack" title={<h2>{file}</h2>} value={data.text} />
+          ) : (
+            <Loading />
+          )}
+        </div>
+      )}
     </Section>
   );
 }

@@ -1,10 +1,9 @@
 import { Button } from "../components/Button";
-import { Notice, ProblemNotice } from "../components/Notice";
+import { Notice } from "../components/Notice";
 import { Verbatim } from "../components/Page";
 import type { FoundCluster, StackRun } from "../wire";
 import { plan } from "./operations";
-import { hasBegun } from "./runs";
-import styles from "./Stack.module.css";
+import { Trouble } from "./Trouble";
 
 export function RunNotices({ cluster, run }: { cluster: FoundCluster; run: StackRun }) {
   const { problem, needsApproval, dropped, isTeardown: teardown } = run;
@@ -23,15 +22,7 @@ export function RunNotices({ cluster, run }: { cluster: FoundCluster; run: Stack
           <Verbatim>{needsApproval.join("\n")}</Verbatim>
         </Notice>
       ) : (
-        problem && (
-          <div className={styles.faults}>
-            <ProblemNotice problem={problem} tone={problem.code === "cancelled" ? "warning" : "bad"}>
-              <Button onClick={() => plan(cluster, { teardown })}>
-                {hasBegun(run) ? "Resume…" : "Plan again"}
-              </Button>
-            </ProblemNotice>
-          </div>
-        )
+        problem && <Trouble problem={problem} />
       )}
       {dropped.length > 0 && (
         <Notice tone="warning" title="No longer in the stack, but still in the cluster">

@@ -17,9 +17,9 @@ import { Graph } from "./Graph";
 import { Leftovers } from "./Leftovers";
 import { RunNotices } from "./RunNotices";
 import { changes, useRun } from "./runs";
-import styles from "./Stack.module.css";
 import { StackOffer } from "./StackOffer";
 import { StepDetail } from "./StepDetail";
+import { Trouble } from "./Trouble";
 
 /** Until the user plans, this has read the stack file and nothing else. */
 export function StackTab({ cluster }: { cluster: FoundCluster }) {
@@ -34,9 +34,14 @@ export function StackTab({ cluster }: { cluster: FoundCluster }) {
       {stack.steps.length > 0 || run?.steps.length ? (
         <Steps key={run?.id} cluster={cluster} stack={stack} run={run} capture={capture} />
       ) : stack.problem ? (
-        <div className={styles.faults}>
-          <Failed problem={{ ...stack.problem, hint: `Correct ${stack.file}. This page follows it.` }} />
-        </div>
+        <PageBody>
+          <Trouble problem={stack.problem} />
+          <Section title="This stack" aside={<span className="muted">Read again whenever it is saved</span>}>
+            <Card>
+              <Facts facts={{ File: <Path>{stack.file}</Path> }} />
+            </Card>
+          </Section>
+        </PageBody>
       ) : (
         <NoStack cluster={cluster} file={stack.file} capture={capture} />
       )}

@@ -8,6 +8,7 @@ import { Log } from "../wizard/install/Log";
 import { Objects } from "../wizard/review/Objects";
 import { changes } from "./runs";
 import styles from "./Stack.module.css";
+import { Trouble } from "./Trouble";
 
 export function StepDetail({ step, run }: { step: StepOutline; run?: StackRun }) {
   const live = run?.steps.find(({ id }) => id === step.id);
@@ -61,7 +62,7 @@ function Progress({ step: { problem, waiting, health, log, state, isManifest } }
   const running = state === "running";
   return (
     <>
-      {problem && <ProblemNotice problem={problem} tone={problem.code === "cancelled" ? "warning" : "bad"} />}
+      {problem && <Trouble problem={problem} />}
       {waiting && <Notice tone="busy" title={waiting} />}
       {health.length > 0 && <HealthTree objects={health} running={running} />}
       {log.length > 0 && !isManifest && <Log lines={log} running={running} />}

@@ -10,7 +10,7 @@ const ACTIONS: Record<StepAction, { planned: string; running: string; done: stri
   upgrade: { planned: "To upgrade", running: "Upgrading", done: "Upgraded" },
   unchanged: { planned: "Unchanged", running: "Checking", done: "Unchanged" },
   remove: { planned: "To remove", running: "Removing", done: "Removed" },
-  absent: { planned: "Nothing to remove", running: "Checking", done: "Nothing to remove" },
+  absent: { planned: "Absent", running: "Checking", done: "Absent" },
 };
 
 export const PHASE_TONES: Record<StackPhase, Tone> = {

@@ -103,7 +103,7 @@ impl App {
             return Err(Problem::new(ProblemCode::NotFound, format!("The teardown does not list “{unknown}”.")));
         }
         let planned = job.planned.take().ok_or_else(closed)?;
-        run.cluster.as_ref().map(|cluster| stacks.offers.remove(cluster));
+        stacks.offers.retain(|cluster, _| Some(cluster) != run.cluster.as_ref());
         drop(stacks);
         progress.update(|run| run.phase = Phase::Running);
         self.stale(Event::Stack);

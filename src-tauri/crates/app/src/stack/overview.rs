@@ -9,9 +9,9 @@ use fitout_terraform::Found;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::Phase;
 use super::offer::Automatic;
 use super::site::state_of;
+use super::{Phase, StackRun};
 use crate::{App, Event, Problem, ProblemCode, Result, Scan, lock};
 
 #[derive(Serialize, TS)]
@@ -74,7 +74,9 @@ impl App {
 
     /// A plan or an outcome speaks of the file as it was.
     fn stack_file_changed(&self, file: &Path) {
-        lock(&self.stacks).forget(|run| run.file == file && run.phase != Phase::Planning);
+        let now = Stack::read(file).ok();
+        let is_outdated = |run: &StackRun| run.file == file && now.as_ref().is_none_or(|now| now.text() != &*run.text);
+        lock(&self.stacks).forget(|run| is_outdated(run) && run.phase != Phase::Planning);
         self.stale(Event::Stack);
         self.stale(Event::StackRuns);
     }

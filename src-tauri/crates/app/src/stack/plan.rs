@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use fitout_cluster::ObjectRef;
 use fitout_helm::{Archive, ChartRef, Mark, Marks, ObjectChange, ReleaseStatus};
 use fitout_stack::{Chart, Inputs, Step};
-use futures::{FutureExt, StreamExt, stream};
+use futures::{StreamExt, TryFutureExt, TryStreamExt, stream};
 
 use super::dropped::Roster;
 use super::helm_folder::HelmFolder;
@@ -91,12 +91,9 @@ impl Plan {
         let planner = Planner { app, reached: &reached, intent, marks: &marks, folder: OnceLock::new() };
         let each = stack.steps.iter().zip(&inputs).zip(charts).enumerate().map(|(index, ((step, inputs), chart))| {
             let planned = planner.step(step, inputs, chart);
-            planned.inspect(move |planned| {
-                _ = planned.as_ref().map(|it| progress.step(index, |step| step.action = Some(it.1)))
-            })
+            planned.inspect_ok(move |(_, action, _)| progress.step(index, |step| step.action = Some(*action)))
         });
-        let planned: Vec<_> = stream::iter(each.collect::<Vec<_>>()).buffered(stack.parallel).collect().await;
-        let planned = planned.into_iter().collect::<Result<Vec<_>>>()?;
+        let planned: Vec<_> = stream::iter(each.collect::<Vec<_>>()).buffered(stack.parallel).try_collect().await?;
         drop(planner);
 
         let changes: Vec<_> = planned.iter().map(|(_, action, _)| *action != Action::Unchanged).collect();
@@ -109,7 +106,11 @@ impl Plan {
             work.push(its_work);
         }
         let variables: BTreeSet<_> = inputs.iter().flat_map(|inputs| inputs.variables.clone()).collect();
-        progress.update(|run| (run.dropped, run.variables) = (roster.dropped.clone(), variables.into_iter().collect()));
+        let adopts = !roster.is_complete() || work.iter().any(|work| matches!(work, Work::Release(it) if it.adopts));
+        progress.update(|run| {
+            (run.dropped, run.adopts) = (roster.dropped.clone(), adopts);
+            run.variables = variables.into_iter().collect();
+        });
         Ok(Self { reached, inputs, work, marks, roster, reviewed_content })
     }
 }

@@ -53,7 +53,7 @@ impl App {
             sleep(ASK_NEW_CLUSTER_EVERY).await;
         };
         progress.update(|run| {
-            run.file = site.stack.file.clone();
+            (run.file, run.text) = (site.stack.file.clone(), site.stack.text().into());
             (run.target, run.server, run.production) =
                 (way.name.clone(), way.connection.server().into(), way.production);
             (run.steps, run.waiting) = (outline(&site.stack).into_iter().map(StepRun::new).collect(), None);
@@ -113,8 +113,10 @@ pub(super) async fn new_cluster(cluster: &Releases, progress: &Progress) -> Resu
     Ok(())
 }
 
+/// A server that is starting, or the load balancer before it, answers with errors of its own.
 fn may_pass(error: &fitout_cluster::Error) -> bool {
-    error.cause == Cause::Unauthorized || Problem::from(error.clone()).code == ProblemCode::Unreachable
+    matches!(error.cause, Cause::Unauthorized | Cause::Server(_))
+        || Problem::from(error.clone()).code == ProblemCode::Unreachable
 }
 
 /// One step's view of its objects.

@@ -23,6 +23,9 @@ pub struct StackRun {
     pub cluster: Option<String>,
     #[serde(skip)]
     pub(super) file: PathBuf,
+    /// The file as it was planned.
+    #[serde(skip)]
+    pub(super) text: Arc<str>,
     /// The name of the context or cluster, which `start_stack` may need typed.
     pub target: String,
     pub server: String,
@@ -32,6 +35,8 @@ pub struct StackRun {
     /// What the whole run waits for, in a sentence.
     pub waiting: Option<String>,
     pub steps: Vec<StepRun>,
+    /// Something is already as the stack wants it, but has yet to be recorded as the stack's.
+    pub adopts: bool,
     /// What this stack installed or created, and its files no longer have.
     pub dropped: Vec<Dropped>,
     /// The environment variables whose values go to the cluster.
