@@ -1,6 +1,8 @@
 // Rollback, tests, uninstall and recovery, with Helm as the judge of what they leave.
 
 import assert from "node:assert/strict";
+import { access, chmod } from "node:fs/promises";
+import { join } from "node:path";
 import {
   buoyCrd,
   chartOf,
@@ -89,6 +91,75 @@ journey("an uninstall says what goes and what stays, and deletes data only when 
   assert.deepEqual(await left(), [false, false, true, false, false]);
 });
 
+journey("an uninstall goes by the live retention policy, and names what Helm would leave", async (world) => {
+  await inOwnNamespace(world, "leftovers");
+  const { spec } = JSON.parse(deployment("db"));
+  const volumeClaimTemplates = [JSON.parse(claim("disk", "none"))];
+  const db = object("apps/v1", "StatefulSet", { name: "db" }, { spec: { ...spec, volumeClaimTemplates } });
+  await ok(world.helm("install", "shop", await chartOf(world, "v1", db, configMap({ name: "dropped" }))));
+  await eventually(() => exists(world, "pvc/disk-db-0"));
+  const refused = configMap({ name: "refused" }, { data: { "not a key": "" } });
+  await fails(world.helm("upgrade", "shop", await chartOf(world, "v2", db, refused)), /not a key/);
+  const policy = { spec: { persistentVolumeClaimRetentionPolicy: { whenDeleted: "Delete" } } };
+  await ok(world.kubectl("patch", "statefulset/db", "-p", JSON.stringify(policy)));
+
+  await fails(
+    release(world, "uninstall", "shop", "--yes"),
+    /delete +PersistentVolumeClaim disk-db-0 +Its StatefulSet deletes it/,
+    /keep +ConfigMap dropped +Only revision 1 has it/,
+    /Nothing was changed/,
+  );
+  await ok(release(world, "uninstall", "shop", "--yes", "--delete-data"));
+  assert.ok(await exists(world, "configmap/dropped"));
+  await eventually(async () => !(await exists(world, "pvc/disk-db-0")));
+});
+
+journey("a rollback goes by default to a revision that succeeded, and says why it fails", async (world) => {
+  await inOwnNamespace(world, "targets");
+  const fixed = configMap({ name: "fixed" }, { immutable: true, data: { size: "{{ .Values.size }}" } });
+  const chart = await chartOf(world, "fixed", fixed);
+  const upgrade = (size) => world.helm("upgrade", "--install", "web", chart, `--set=size=${size}`);
+  await ok(upgrade(1));
+  await ok(world.kubectl("delete", "configmap/fixed"));
+  await ok(upgrade(2));
+  await fails(upgrade(3), /immutable/);
+
+  await fails(
+    release(world, "rollback", "web", "1", "--yes"),
+    /error: This would change a field that cannot change/,
+  );
+  assert.deepEqual(await statuses(world, "web"), ["superseded", "deployed", "superseded", "failed"]);
+  assert.match(await ok(release(world, "rollback", "web", "--dry-run")), /^Roll back web to revision 2\n/);
+  await ok(release(world, "rollback", "web", "--yes"));
+  // Now revision 2 is as superseded as revision 3, which never worked.
+  assert.match(await ok(release(world, "rollback", "web", "--dry-run")), /^Roll back web to revision 2\n/);
+  assert.match(await ok(release(world, "rollback", "web", "3", "--dry-run")), /Revision 3 did not succeed/);
+});
+
+journey("a rollback that is stopped marks its own revision as failed, and nobody else's", async (world) => {
+  await inOwnNamespace(world, "raced");
+  const chart = await chartOf(world, "slow", NEVER_READY);
+  for (const step of [1, 2]) await ok(world.helm("upgrade", "--install", "web", chart, `--set=step=${step}`));
+  // This Helm starts late, so that a colleague's gets in after Fitout's last look.
+  const late = await world.write(
+    "late-helm",
+    `#!/bin/sh
+case "$*" in *rollback*) touch ~/started; until test -e ~/go; do sleep 0.1; done; esac
+exec helm "$@"
+`,
+  );
+  await chmod(late, 0o755);
+  const ours = world.start("fitout", ["release", "rollback", "web", "--yes"], { env: { FITOUT_HELM: late } });
+  await eventually(() => access(join(world.home, "started")));
+  world.start("helm", ["upgrade", "web", chart, "--wait"]);
+  await eventually(() => exists(world, "secret/sh.helm.release.v1.web.v3"));
+  await world.write("go", "");
+  await eventually(() => assert.match(ours.stderr, /Waiting up to/));
+
+  assert.match((await ours.stop("SIGINT")).stderr, /Revision 4 is recorded as failed/);
+  assert.deepEqual((await statuses(world, "web")).slice(2), ["pending-upgrade", "failed"]);
+});
+
 journey("Helm killed in an install or an upgrade is recovered from, with nothing lost", async (world) => {
   await inOwnNamespace(world, "killed");
   const first = await chartOf(world, "first", configMap({ name: "settings" }), NEVER_READY);
@@ -152,17 +223,6 @@ journey("Helm killed in a hook, a rollback or an uninstall is recovered from", a
   await ok(release(world, "recover", "web", "--yes"));
   assert.deepEqual((await statuses(world, "web")).slice(2), ["failed", "deployed"]);
   assert.deepEqual(await json(world.helm("get", "values", "web", "-o=json")), { step: 1 });
-
-  // Fitout's own rollback leaves nothing pending when it is stopped.
-  const stopped = world.start(`${process.env.FITOUT_BIN}/fitout`, [
-    "release",
-    "rollback",
-    "web",
-    "2",
-    "--yes",
-  ]);
-  await eventually(() => exists(world, "secret/sh.helm.release.v1.web.v5"));
-  assert.match((await stopped.stop("SIGINT")).stderr, /Revision 5 is recorded as failed/);
 
   const uninstall = world.start("helm", ["uninstall", "web", "--wait"]);
   await eventually(async () => !(await exists(world, "deployment/slow")));

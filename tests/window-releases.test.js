@@ -1,6 +1,7 @@
 // Inspecting and repairing releases in the real window.
 
 import assert from "node:assert/strict";
+import { dirname, join } from "node:path";
 import { chartOf, claim, configMap, deployment, hookJob, writeChart } from "./support/charts.js";
 import { eventually, journey, json, ok } from "./support/index.js";
 import { useLab } from "./support/kubeconfigs.js";
@@ -8,16 +9,25 @@ import {
   backToList,
   edit,
   exists,
+  inDialog,
   killHelm,
   openRelease,
   openReleases,
   rowOf,
   statuses,
+  tab,
 } from "./support/releases.js";
 
 const NO_IMAGE = deployment("no-image", { container: { image: "lab.invalid/missing:1" } });
-const inDialog = (text) => ({ text, within: { css: "[role=dialog]" } });
-const tab = (text) => ({ text, css: "[role=tab]" });
+/** Its first run ends as soon as `condition` holds, and a first restart follows at once. */
+function crashesOnce(name, condition) {
+  const second = "test -e /state/tried && echo second try && exec sleep 600";
+  return deployment(name, {
+    script: `${second}; touch /state/tried; echo first try; until ${condition}; do sleep 0.2; done; echo giving up; exit 1`,
+    volumes: [{ name: "state", emptyDir: {} }],
+    container: { volumeMounts: [{ name: "state", mountPath: "/state" }] },
+  });
+}
 
 journey(
   "a crash loop, a failed pull and a failed hook are each explained on the first screen",
@@ -27,13 +37,13 @@ journey(
     const script = "echo starting; echo cannot log in with {{ .Values.password }}; exit 7";
     const install = async (name, ...objects) =>
       world.helm("install", name, await chartOf(world, name, ...objects), "--set=password=open-sesame");
-    const once = { script: "test -e /state/tried && sleep 600; touch /state/tried; echo first try; exit 1" };
-    const state = {
-      volumes: [{ name: "state", emptyDir: {} }],
-      container: { volumeMounts: [{ name: "state", mountPath: "/state" }] },
-    };
     await ok(
-      install("crashing", deployment("crashing", { script }), deployment("once", { ...once, ...state })),
+      install(
+        "crashing",
+        deployment("crashing", { script }),
+        crashesOnce("once", "true"),
+        crashesOnce("later", "test -e /state/crash"),
+      ),
     );
     await ok(install("pulling", NO_IMAGE));
     await ok(install("calm", configMap({ name: "calm" })));
@@ -52,7 +62,7 @@ journey(
     const names = () => window.texts({ css: "td:first-child .truncate", within: { label: "Releases" } });
     await eventually(async () => assert.deepEqual(await names(), ["hooked", "crashing", "pulling", "calm"]));
     await window.click({ css: "th button", text: "Name" });
-    assert.deepEqual(await names(), ["calm", "crashing", "hooked", "pulling"]);
+    await eventually(async () => assert.deepEqual(await names(), ["calm", "crashing", "hooked", "pulling"]));
 
     await openRelease(window, "pulling");
     await window.find("Cannot pull the image lab.invalid/missing:1.");
@@ -66,15 +76,29 @@ journey(
     await window.find(/exited with code 4/);
     await window.find("no such table");
 
-    // Until it restarts, the run that failed is not yet a previous one.
-    const restarted = "--for=jsonpath={.status.containerStatuses[0].restartCount}=1";
-    await ok(world.kubectl("wait", "pod", "--selector=app=once", restarted, "--timeout=60s"));
     await backToList(window);
     await openRelease(window, "crashing");
     await window.find(/Container main exited with code 7, and has restarted/);
     await window.find(/cannot log in with •+/);
     await window.click("View logs");
-    await window.find({ css: "div", text: /once-.*previous run ?first try/ });
+    const logOf = (pod, expected) =>
+      eventually(async () => {
+        const lines = await window.texts({
+          css: "div",
+          text: new RegExp(`${pod}-`),
+          within: { label: "Logs" },
+        });
+        assert.deepEqual(
+          lines.map((line) => line.replace(/.*\/main\s*/, "").replace(/run\s*/, "run: ")),
+          expected,
+        );
+      });
+    const restarted = ["previous run: first try", "previous run: giving up", "second try"];
+    await logOf("once", restarted);
+    await logOf("later", ["first try"]);
+    // The crash may take this command with it.
+    await world.kubectl("exec", "deployment/later", "--", "touch", "/state/crash");
+    await logOf("later", restarted);
     await window.find(/starting/);
     await window.type({ label: "Filter lines" }, "log in");
     await window.gone(/starting/);
@@ -94,7 +118,7 @@ journey(
 
     await window.click("Forward port");
     const address = await window.text({ css: "code", text: /^127\.0\.0\.1:\d+$/ });
-    assert.match(await (await fetch(`http://${address}/`)).text(), /first/);
+    await eventually(async () => assert.match(await (await fetch(`http://${address}/`)).text(), /first/));
 
     await ok(world.helm("upgrade", "web", world.chart, "--set=message=second"));
     await window.find(/revision 2$/);
@@ -188,37 +212,47 @@ journey(
   },
 );
 
-journey("the API server restarts and the token runs out, and the list heals", async (world) => {
-  const asAdmin = (...args) => ok(world.lab.kubectl("-n=outage", ...args));
-  await asAdmin("create", "namespace", "outage");
-  await asAdmin(
-    "create",
-    "rolebinding",
-    "all",
-    "--clusterrole=admin",
-    "--group=system:serviceaccounts:outage",
+journey("changing a release that Flux or Terraform manages warns first", async (world) => {
+  await useLab(world, { lab: { namespace: "managed" } });
+  await ok(world.kubectl("create", "namespace", "managed"));
+  const labels = { "helm.toolkit.fluxcd.io/name": "shop", "helm.toolkit.fluxcd.io/namespace": "flux-system" };
+  await ok(
+    world.helm("install", "fluxed", await chartOf(world, "fluxed", configMap({ name: "fluxed", labels }))),
   );
-  async function issueToken(account) {
-    await asAdmin("create", "serviceaccount", account);
-    const status = { token: (await asAdmin("create", "token", account)).trim() };
-    return world.write("token.json", JSON.stringify({ apiVersion, kind: "ExecCredential", status }));
-  }
-  const apiVersion = "client.authentication.k8s.io/v1";
-  const exec = { apiVersion, command: "cat", args: [await issueToken("first")], interactiveMode: "Never" };
-  await useLab(world, { lab: { user: { exec }, namespace: "outage" } });
-  const chart = await writeChart(world, "echo");
-  await ok(world.helm("install", "before", chart));
-  const window = await openReleases(world);
-  await window.find(rowOf("before"));
-  await window.find("You may list releases only in outage");
 
-  await asAdmin("delete", "serviceaccount", "first");
-  await issueToken("second");
-  await world.lab.withoutApiServer(() => window.find(/1 release, as last seen/));
-  await ok(world.lab.helm("install", "after", chart, "-n=outage"));
-  await window.find(rowOf("after"));
-  await window.find("2 releases");
-  await window.gone("Try again");
+  const mirror = join(process.env.FITOUT_EXPORT_TOOLS, "plugins");
+  await world.write(
+    ".terraformrc",
+    `provider_installation {\n  filesystem_mirror { path = "${mirror}" }\n}\n`,
+  );
+  const web = { name: "web", namespace: "managed", chart: await writeChart(world, "echo") };
+  const cwd = dirname(
+    await world.write("addons/main.tf.json", JSON.stringify({ resource: { helm_release: { web } } })),
+  );
+  const env = { KUBE_CONFIG_PATH: world.kubeconfig };
+  for (const args of [["init"], ["apply", "-auto-approve"]])
+    await ok(world.run("terraform", args, { cwd, env }));
+
+  const window = await openReleases(world, { args: [cwd] });
+  await window.find({ text: "Terraform", within: rowOf("web") });
+  for (const [name, warning] of [
+    ["web", /Terraform manages “web” through helm_release.web/],
+    ["fluxed", /Flux manages “fluxed” through the HelmRelease flux-system\/shop/],
+  ]) {
+    await openRelease(window, name);
+    for (const action of ["Uninstall…", "Edit values…"]) {
+      await window.click({ label: "More actions" });
+      await window.click(action);
+      await window.find(inDialog(warning));
+      await window.click(inDialog("Cancel"));
+      await window.gone({ css: "[role=dialog]" });
+    }
+    await backToList(window);
+  }
+  await openRelease(window, "web");
+  await window.click("Upgrade…");
+  await window.click(inDialog("Change it anyway"));
+  await window.find("Where did web come from?");
 });
 
 journey("production asks for its name, and closing the window ends no repair", async (world) => {

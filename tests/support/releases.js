@@ -43,3 +43,5 @@ export async function openRelease(window, name) {
 
 export const backToList = (window) => window.click({ label: "Releases on lab" });
 export const rowOf = (name) => ({ css: "tr", text: new RegExp(`^${name} `), within: { label: "Releases" } });
+export const inDialog = (text) => ({ text, within: { css: "[role=dialog]" } });
+export const tab = (text) => ({ text, css: "[role=tab]" });

@@ -555,9 +555,9 @@ leftOut: number, };
 
 export type LogSource = { pod: string, container: string,
 /**
- * If it has restarted: when its present run began, or now if it is between two. Earlier lines are of a run that ended.
+ * Its lines up to and including this time are of previous runs, whichever page they came in.
  */
-restarted: string | null, };
+previousUntil: string | null, };
 
 /**
  * It does not print.

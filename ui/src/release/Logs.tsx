@@ -41,15 +41,16 @@ export function Logs({ target }: { target: Target }) {
       </Empty>
     );
   }
-  const restarts = new Map(data.sources.map((each) => [sourceOf(each), each.restarted]));
-  const width = Math.max(...[...restarts.keys()].map((name) => name.length));
+  const previousUntil = new Map(data.sources.map((each) => [sourceOf(each), each.previousUntil]));
+  const sources = [...previousUntil.keys()];
+  const width = Math.max(...sources.map((name) => name.length));
   const render = (line: PodLine, index: number) => (
     <div key={index} className={cx(styles.line, styles.log)}>
       <span title={line.time}>{CLOCK.format(new Date(line.time))}</span>
-      {source === ALL && restarts.size > 1 && (
+      {source === ALL && sources.length > 1 && (
         <span className={styles.source}>{sourceOf(line).padEnd(width)}</span>
       )}
-      {line.time < (restarts.get(sourceOf(line)) ?? "") && (
+      {line.time <= (previousUntil.get(sourceOf(line)) ?? "") && (
         <span className={styles.previous}>previous run</span>
       )}
       {line.text}
@@ -60,7 +61,7 @@ export function Logs({ target }: { target: Target }) {
       <Banners>{error && <ProblemNotice problem={error} />}</Banners>
       <Toolbar>
         <Filter label="Filter lines" value={filter} onChange={setFilter} controls="logs" />
-        <Select label="Container" options={[ALL, ...restarts.keys()]} value={source} onChange={setSource} />
+        <Select label="Container" options={[ALL, ...sources]} value={source} onChange={setSource} />
         <div className={release.tools}>
           <span className="muted truncate">
             {count(lines.length, "line")}

@@ -19,12 +19,23 @@ impl Inspector {
     /// Applies on the server, taking over the fields that it sets. Returns the object as stored, or nothing if the
     /// cluster does not know its kind.
     pub async fn apply(&self, target: &ObjectRef, object: &Value, effect: Effect) -> Result<Option<Value>, Error> {
+        let options = PatchParams { dry_run: effect == Effect::DryRun, ..PatchParams::apply(MANAGER).force() };
+        self.write(target, object, Patch::Apply, &options).await
+    }
+
+    /// Sends a whole object as a patch of the given kind, and returns as [`Self::apply`] does.
+    pub(crate) async fn write(
+        &self,
+        target: &ObjectRef,
+        object: &Value,
+        patch: fn(Value) -> Patch<Value>,
+        options: &PatchParams,
+    ) -> Result<Option<Value>, Error> {
         let Some(api) = self.api_of(target).await? else { return Ok(None) };
         let mut object = object.clone();
         // The address names it, and a kind without namespaces must have none.
         object["metadata"].as_object_mut().map(|metadata| metadata.remove("namespace"));
-        let options = PatchParams { dry_run: effect == Effect::DryRun, ..PatchParams::apply(MANAGER).force() };
-        let stored = self.session.ask(api.patch(&target.name, &options, &Patch::Apply(object))).await?;
+        let stored = self.session.ask(api.patch(&target.name, options, &patch(object))).await?;
         Ok(serde_json::to_value(stored).ok())
     }
 
@@ -51,7 +62,7 @@ impl Inspector {
         self.list((api_version, kind), None, Default::default(), Some).await
     }
 
-    async fn api_of(&self, target: &ObjectRef) -> Result<Option<Api<DynamicObject>>, Error> {
+    pub(crate) async fn api_of(&self, target: &ObjectRef) -> Result<Option<Api<DynamicObject>>, Error> {
         self.api(&target.api_version, &target.kind, Some(&target.namespace)).await
     }
 }

@@ -11,7 +11,7 @@ use http::header::AUTHORIZATION;
 use http::{Request, StatusCode, Uri};
 use hyper_rustls::{FixedServerNameResolver, HttpsConnectorBuilder};
 use hyper_util::client::legacy;
-use hyper_util::rt::{TokioExecutor, TokioTimer};
+use hyper_util::rt::TokioTimer;
 use kube::client::retry::RetryPolicy;
 use kube::client::{Body, ConfigExt};
 use kube::config::Kubeconfig;
@@ -25,6 +25,7 @@ use crate::certificate::ClientCertificate;
 use crate::credentials::Renewing;
 use crate::error::{Fault, classify};
 use crate::route::Route;
+use crate::waking::UntilSleep;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 
@@ -80,7 +81,7 @@ impl Settings {
             let connecting = tokio::time::timeout(CONNECT_TIMEOUT, secured.clone().oneshot(server));
             Box::pin(async { connecting.await.map_err(|_| io::Error::from(io::ErrorKind::TimedOut))? })
         });
-        let http = legacy::Builder::new(TokioExecutor::new()).pool_timer(TokioTimer::new()).build(connector);
+        let http = legacy::Builder::new(UntilSleep).pool_timer(TokioTimer::new()).build(connector);
         let send = service_fn(move |mut request: Request<Body>| {
             let (http, tokens) = (http.clone(), tokens.clone());
             async move {

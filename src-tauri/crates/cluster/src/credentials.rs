@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 use std::process::Stdio;
-use std::sync::{Arc, LazyLock, PoisonError};
+use std::sync::{Arc, LazyLock};
 
 use fitout_identity::{Attendant, TokenRequest};
 use fitout_kubeconfig::{Block, Connection};
@@ -18,6 +18,7 @@ use tokio::sync::Mutex;
 
 use crate::certificate::ClientCertificate;
 use crate::error::Fault;
+use crate::inspector::lock;
 use crate::{Cause, Prompts};
 
 /// Fitout's own tokens are cheap to get again, which is how a sign-out or another account is noticed.
@@ -112,7 +113,7 @@ impl Renewing {
         let program = self.program();
         let failed =
             |detail: &str| Fault { cause: Cause::PluginFailed(program.into()), detail: Some(detail.trim().into()) };
-        let turn = RUNNING.lock().unwrap_or_else(PoisonError::into_inner).entry(program.into()).or_default().clone();
+        let turn = lock(&RUNNING).entry(program.into()).or_default().clone();
         let _turn = turn.lock().await;
 
         // On Windows, only a search finds a `.cmd` file.

@@ -1,8 +1,7 @@
 //! Asks the API server what it would do. It validates a dry run as it would a real apply, and stores nothing.
 
-use k8s_openapi::api::authorization::v1::{ResourceAttributes, SelfSubjectAccessReview, SelfSubjectAccessReviewSpec};
-use kube::Api;
-use kube::api::{Patch, PatchParams, PostParams};
+use k8s_openapi::api::authorization::v1::ResourceAttributes;
+use kube::api::{Patch, PatchParams};
 use serde_json::Value;
 
 use crate::{Cause, Error, Inspector, ObjectRef};
@@ -31,27 +30,23 @@ impl Inspector {
         place: &ObjectRef,
         force: bool,
     ) -> Result<Answer, Error> {
-        let answer = async {
-            let Some(api) = self.api(&place.api_version, &place.kind, Some(&place.namespace)).await? else {
-                return Ok(Answer::UnknownKind);
-            };
-            let mut object = object.clone();
-            object["metadata"].as_object_mut().map(|metadata| metadata.remove("namespace"));
-            let options = PatchParams { force, ..PatchParams::apply(manager).dry_run() };
-            let stored = self.session.ask(api.patch(&place.name, &options, &Patch::Apply(object))).await?;
-            Ok(Answer::Accepted(serde_json::to_value(stored).unwrap_or_default()))
-        };
-        answer.await.or_else(|error: Error| match error.cause {
-            Cause::Forbidden(message) | Cause::NotFound(message) | Cause::Server(message) => {
-                Ok(Answer::Refused(message))
+        let options = PatchParams { force, ..PatchParams::apply(manager).dry_run() };
+        match self.write(place, object, Patch::Apply, &options).await {
+            Err(Error { cause: Cause::Forbidden(why) | Cause::NotFound(why) | Cause::Server(why), .. }) => {
+                Ok(Answer::Refused(why))
             }
-            _ => Err(error),
-        })
+            stored => Ok(stored?.map_or(Answer::UnknownKind, Answer::Accepted)),
+        }
+    }
+
+    /// What would be stored if `object` were merged into the live one. Nothing if the server will not say.
+    pub async fn try_merge(&self, object: &Value, place: &ObjectRef) -> Option<Value> {
+        self.write(place, object, Patch::Merge, &PatchParams::default().dry_run()).await.ok()?
     }
 
     /// Nothing if it is allowed, or the server will not say. An empty name stands for every object of the kind.
     pub async fn denial(&self, verb: &'static str, object: &ObjectRef) -> Option<Denial> {
-        let api = self.api(&object.api_version, &object.kind, Some(&object.namespace)).await.ok()??;
+        let api = self.api_of(object).await.ok()??;
         let (namespace, resource) =
             (api.namespace().map(String::from), api.resource_url().rsplit('/').next()?.to_owned());
         let attributes = ResourceAttributes {
@@ -62,9 +57,6 @@ impl Inspector {
             name: Some(object.name.clone()),
             ..Default::default()
         };
-        let spec = SelfSubjectAccessReviewSpec { resource_attributes: Some(attributes), ..Default::default() };
-        let question = SelfSubjectAccessReview { spec, ..Default::default() };
-        let answer = self.session.ask(Api::all(self.session.client()).create(&PostParams::default(), &question)).await;
-        (!answer.ok()?.status?.allowed).then_some(Denial { namespace, resource, verb })
+        (!self.session.allows(attributes).await.ok()?).then_some(Denial { namespace, resource, verb })
     }
 }

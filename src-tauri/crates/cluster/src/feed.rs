@@ -1,20 +1,21 @@
 //! Lists a collection page by page, and follows its changes from there.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use futures::StreamExt;
 use kube::api::{ListParams, WatchEvent, WatchParams};
 use kube::core::Request;
 use serde_json::Value;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 use crate::inspector::text;
 use crate::{Depth, Error, Session};
 
-/// The server ends each watch after this long. One that outlasts it has lost its connection, as in sleep.
+/// The server ends each watch after this long. One that outlasts it has lost its connection.
 const WATCH_SECONDS: u32 = 60;
 const OVERDUE: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 10);
-const TICK: Duration = Duration::from_secs(2);
+/// A proxy that ends every watch at once must not be asked in a tight loop.
+const SHORTEST_WATCH: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct Feed {
@@ -65,27 +66,21 @@ impl Session {
             let request = request.map_err(kube::Error::BuildRequest);
             let client = self.client();
             let events = self.ask(async { client.request_events::<Value>(request?).await }).await?;
-            // By the wall clock, since the monotonic one stands still while the machine sleeps.
-            let (mut events, began) = (events.boxed(), SystemTime::now());
-            while began.elapsed().is_ok_and(|elapsed| elapsed < OVERDUE) {
-                let (object, presence) = match timeout(TICK, events.next()).await {
-                    Err(_) => continue,
-                    Ok(None | Some(Err(_))) => break,
-                    Ok(Some(Ok(WatchEvent::Error(_)))) => return Ok(()),
-                    Ok(Some(Ok(WatchEvent::Bookmark(mark)))) => {
+            let (mut events, began) = (events.boxed(), Instant::now());
+            while let Ok(Some(Ok(event))) = timeout_at(began + OVERDUE, events.next()).await {
+                let (object, presence) = match event {
+                    WatchEvent::Error(_) => return Ok(()),
+                    WatchEvent::Bookmark(mark) => {
                         since = mark.metadata.resource_version;
                         continue;
                     }
-                    Ok(Some(Ok(WatchEvent::Added(object) | WatchEvent::Modified(object)))) => {
-                        (object, Presence::Exists)
-                    }
-                    Ok(Some(Ok(WatchEvent::Deleted(object)))) => (object, Presence::Deleted),
+                    WatchEvent::Added(object) | WatchEvent::Modified(object) => (object, Presence::Exists),
+                    WatchEvent::Deleted(object) => (object, Presence::Deleted),
                 };
                 since = text(&object["metadata"]["resourceVersion"]).into();
                 each(object, presence);
             }
-            // A proxy that ends every watch at once must not be asked in a tight loop.
-            sleep(TICK.saturating_sub(began.elapsed().unwrap_or_default())).await;
+            sleep_until(began + SHORTEST_WATCH).await;
         }
     }
 }

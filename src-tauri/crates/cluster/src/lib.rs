@@ -17,6 +17,7 @@ mod route;
 mod session;
 mod standing;
 mod trace;
+mod waking;
 mod webhooks;
 
 pub use certificate::Subject;

@@ -17,8 +17,9 @@ use tower::{BoxError, ServiceExt};
 use crate::Cause;
 use crate::error::Fault;
 
-/// Notices a watch whose connection was lost, as when a laptop slept.
-const KEEPALIVE: Duration = Duration::from_secs(30);
+/// Notices a log whose connection was lost, as when a VPN drops.
+const KEEPALIVE: Duration = Duration::from_secs(15);
+const KEEPALIVE_PROBES: u32 = 3;
 /// kubectl never takes these through a proxy from the environment.
 const LOCAL: &str = "localhost,127.0.0.0/8,::1";
 
@@ -62,6 +63,8 @@ impl Route {
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
         tcp.set_keepalive(Some(KEEPALIVE));
+        tcp.set_keepalive_interval(Some(KEEPALIVE));
+        tcp.set_keepalive_retries(Some(KEEPALIVE_PROBES));
         let Some(proxy) = self.proxy else { return Ok(tcp.oneshot(server).await?.into()) };
         let address = proxy.uri().clone();
         let stream: Result<Stream, BoxError> = if address.scheme_str().is_some_and(|scheme| scheme.starts_with("socks"))

@@ -15,7 +15,7 @@ use crate::credentials::Renewing;
 use crate::error::{Fault, classify};
 use crate::{Cause, Error, Subject};
 
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+pub(crate) const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// Long enough to sign in through a browser.
 const SIGN_IN_TIMEOUT: Duration = Duration::from_secs(180);
 

@@ -49,14 +49,19 @@ impl Session {
 
     /// With no namespace, in all of them.
     pub async fn may(&self, verb: &str, resource: &str, namespace: Option<&str>) -> Result<bool, Error> {
-        let mut review = SelfSubjectAccessReview::default();
-        review.spec.resource_attributes = Some(ResourceAttributes {
+        self.allows(ResourceAttributes {
             verb: Some(verb.into()),
             group: (resource == "*").then(|| "*".into()),
             resource: Some(resource.into()),
             namespace: namespace.map(Into::into),
             ..Default::default()
-        });
+        })
+        .await
+    }
+
+    pub(crate) async fn allows(&self, action: ResourceAttributes) -> Result<bool, Error> {
+        let mut review = SelfSubjectAccessReview::default();
+        review.spec.resource_attributes = Some(action);
         let review = self.ask(Api::all(self.client()).create(&PostParams::default(), &review)).await?;
         Ok(review.status.is_some_and(|status| status.allowed))
     }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::{BufReader, Read};
+use std::sync::OnceLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
@@ -11,10 +12,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::manifest::objects;
 use crate::{Driver, Manager, Metadata, Release, ReleaseStatus, Tool};
 
 /// Helm unpacks no chart past 100 MiB, and a record holds it in base64.
 const MAX_BYTES: u64 = 160 << 20;
+const FLUX_LABELS: &str = "helm.toolkit.fluxcd.io";
 
 /// The head of a record.
 #[derive(Clone, Serialize, Deserialize)]
@@ -74,6 +77,8 @@ pub struct Record {
     /// The tool that the API server saw write it.
     #[serde(skip)]
     pub(crate) writer: Option<Manager>,
+    #[serde(skip)]
+    flux: OnceLock<Option<Manager>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -140,19 +145,21 @@ impl Record {
             revision: self.version,
             status: ReleaseStatus::parse(&self.info.status),
             driver: self.driver,
-            manager: self.flux().or_else(|| self.writer.clone()),
+            manager: self.flux.get_or_init(|| self.find_flux()).clone().or_else(|| self.writer.clone()),
             ..Release::default()
         };
         release.described(Summary::of(&self.info, &self.chart.metadata))
     }
 
     /// Flux labels every object that it renders with its HelmRelease.
-    fn flux(&self) -> Option<Manager> {
-        let label = |name: &str| {
-            let (_, rest) = self.manifest.split_once(&format!("\n    helm.toolkit.fluxcd.io/{name}: "))?;
-            Some(rest.lines().next()?.trim_matches(['"', '\'']))
+    fn find_flux(&self) -> Option<Manager> {
+        let helm_release = |object: &Value| {
+            let label = |name: &str| object["metadata"]["labels"][format!("{FLUX_LABELS}/{name}")].as_str();
+            Some(format!("{}/{}", label("namespace")?, label("name")?))
         };
-        Some(Manager { tool: Tool::Flux, name: Some(format!("{}/{}", label("namespace")?, label("name")?)) })
+        let mut labelled = objects(self, |text| text.contains(FLUX_LABELS));
+        let name = labelled.find_map(|object| object.members().iter().find_map(helm_release))?;
+        Some(Manager { tool: Tool::Flux, name: Some(name) })
     }
 
     pub fn metadata(&self) -> &Metadata {

@@ -35,6 +35,17 @@ fn a_record_is_read_with_or_without_gzip_and_its_head_without_its_tail() {
 }
 
 #[test]
+fn flux_is_known_by_the_labels_of_an_object_however_it_is_written() {
+    let labels = r#"{"helm.toolkit.fluxcd.io/name": "shop", "helm.toolkit.fluxcd.io/namespace": "apps"}"#;
+    let manager = |manifest: &str| record(json!({}), manifest).release().manager?.name;
+    let object = format!(r#"{{"kind": "Service", "metadata": {{"labels": {labels}}}}}"#);
+    assert_eq!(manager(&object).unwrap(), "apps/shop");
+    assert_eq!(manager(&format!("kind: List\nitems:\n- {object}\n")).unwrap(), "apps/shop");
+    let selects = "spec:\n  selector:\n    helm.toolkit.fluxcd.io/name: a\n    helm.toolkit.fluxcd.io/namespace: b\n";
+    assert_eq!(manager(selects), None);
+}
+
+#[test]
 fn helm_s_json_is_found_after_other_lines() {
     let record = printed_record("Pulled: registry.invalid/web:1\nDigest: sha256:0\n{\"version\": 2}\n").unwrap();
     assert_eq!(record.release().revision, 2);

@@ -10,19 +10,18 @@ mod same;
 mod tests;
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fitout_cluster::{Depth, Live, ObjectRef};
 use futures::{StreamExt, TryStreamExt, stream};
-use kube::api::{Patch, PatchParams};
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
 use self::fields::{Difference, differences};
 use crate::diff::diff_lines;
-use crate::store::CONCURRENT_REQUESTS;
+use crate::store::{CONCURRENT_REQUESTS, lock};
 use crate::{DiffLine, Error, Record, Releases, Secrets};
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -76,10 +75,9 @@ impl Releases {
         let (object, wanted) = &baseline.objects[at];
         let (kind, name) = (object.kind.clone(), object.name.clone());
         let none = ObjectDrift { kind, name, deleted: false, unreadable: None, fields: Vec::new() };
-        let found = || baseline.found.lock().unwrap_or_else(PoisonError::into_inner);
         let version = |live: &Value| live["metadata"]["resourceVersion"].clone();
 
-        let last = found().get(&at).cloned();
+        let last = lock(&baseline.found).get(&at).cloned();
         if let Some((compared, fields)) = last
             && let Live::Found(head) = self.inspector.read(object, Depth::Metadata).await?
             && version(&head) == compared
@@ -95,8 +93,9 @@ impl Releases {
             Live::Hidden(reason) => return Ok(ObjectDrift { unreadable: Some(reason), ..none }),
         };
         let mut changed = differences(wanted, &live);
+        // A dry run tells a field that somebody removed from one that the server does not know and never stored.
         if changed.iter().any(Difference::is_removal)
-            && let Some(stored) = self.would_store(object, wanted).await
+            && let Some(stored) = self.inspector.try_merge(wanted, object).await
         {
             let dropped = differences(wanted, &stored);
             changed.retain(|field| !field.is_removal() || !dropped.iter().any(|other| other.path == field.path));
@@ -104,17 +103,8 @@ impl Releases {
             changed.retain(|field| !field.is_doubtful);
         }
         let fields = describe(changed, wanted, &live, secrets);
-        found().insert(at, (version(&live), fields.clone()));
+        lock(&baseline.found).insert(at, (version(&live), fields.clone()));
         Ok(ObjectDrift { fields, ..none })
-    }
-
-    /// A dry run tells a field that somebody removed from one that the server does not know and never stored.
-    async fn would_store(&self, object: &ObjectRef, wanted: &Value) -> Option<Value> {
-        let api = self.inspector.api(&object.api_version, &object.kind, Some(&object.namespace)).await.ok()??;
-        let mut wanted = wanted.clone();
-        wanted["metadata"].as_object_mut()?.remove("namespace");
-        let (options, patch) = (PatchParams::default().dry_run(), Patch::Merge(wanted));
-        serde_json::to_value(self.session.ask(api.patch(&object.name, &options, &patch)).await.ok()?).ok()
     }
 }
 

@@ -7,9 +7,6 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use fitout_cluster::ObjectRef;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use k8s_openapi::api::core::v1::{ConfigMap, Secret};
-use kube::Api;
-use kube::api::{Patch, PatchParams};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
@@ -74,19 +71,12 @@ impl Releases {
         let stored = amended(&stored, field, change);
         let stored = stored.map_err(|cause| Error::BadRecord { name: stub.release.name.clone(), cause })?;
         let metadata = json!({"resourceVersion": stub.resource_version, "labels": {"status": status}});
-        let (client, namespace, options) = (self.session.client(), &stub.release.namespace, PatchParams::default());
-        let patch = |data: &str| Patch::Merge(json!({"metadata": metadata, data: {"release": stored}}));
-        match stub.release.driver {
-            Driver::Secret => {
-                let api = Api::<Secret>::namespaced(client, namespace);
-                self.session.ask(api.patch_metadata(&stub.object, &options, &patch("stringData"))).await?;
-            }
-            Driver::ConfigMap => {
-                let api = Api::<ConfigMap>::namespaced(client, namespace);
-                self.session.ask(api.patch_metadata(&stub.object, &options, &patch("data"))).await?;
-            }
-        }
-        Ok(())
+        let (kind, data) = match stub.release.driver {
+            Driver::Secret => ("Secret", "stringData"),
+            Driver::ConfigMap => ("ConfigMap", "data"),
+        };
+        let record = ObjectRef::core(kind, &stub.release.namespace, &stub.object);
+        Ok(self.inspector.patch(&record, &json!({"metadata": metadata, data: {"release": stored}})).await?)
     }
 }
 

@@ -150,6 +150,6 @@ fn no_such(namespace: &str, name: &str, revision: Option<u32>) -> Error {
     Error::NoSuchRelease { namespace: namespace.into(), name: name.into(), revision }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
