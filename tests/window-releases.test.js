@@ -45,7 +45,7 @@ journey(
         crashesOnce("later", "test -e /state/crash"),
       ),
     );
-    await ok(install("pulling", NO_IMAGE));
+    await ok(install("pulling", NO_IMAGE, NO_IMAGE.replaceAll("no-image", "twin")));
     await ok(install("calm", configMap({ name: "calm" })));
     assert.equal(
       (await install("hooked", hookJob("migrate", "pre-install", "echo no such table; exit 4"))).code,
@@ -67,6 +67,7 @@ journey(
     await openRelease(window, "pulling");
     await window.find("Cannot pull the image lab.invalid/missing:1.");
     await window.find(/Failed to pull image/);
+    await window.find("Likewise: Deployment twin");
     await window.click("View events");
     await window.find({ css: "li", text: /^Failed Pod no-image-.*Failed to pull image/ });
 

@@ -323,7 +323,11 @@ export type Fault = {
 /**
  * Such as "Deployment web".
  */
-object: string, health: Health, trouble: Trouble, };
+object: string,
+/**
+ * The other objects that have the very same trouble.
+ */
+alike: Array<string>, health: Health, trouble: Trouble, };
 
 export type FieldDrift = {
 /**

@@ -3,7 +3,7 @@ import { useMemo, useState } from "react";
 import { retryCluster, useCall } from "../backend/queries";
 import { Button } from "../components/Button";
 import { Filter, Select } from "../components/Field";
-import { Notice, ProblemNotice } from "../components/Notice";
+import { Notice } from "../components/Notice";
 import { Banners, Toolbar } from "../components/Page";
 import { Empty, Failed, Loading } from "../components/Placeholder";
 import { type Sort, sorted } from "../components/sorting";
@@ -11,6 +11,7 @@ import { Table } from "../components/Table";
 import { SignInButton } from "../connection/SignIn";
 import { count, matches } from "../lib/text";
 import { chartColumn, NAME, NAMESPACE, REVISION, STATUS, UPDATED, WORKLOADS } from "../release/columns";
+import { Outdated } from "../release/Outdated";
 import styles from "../release/Release.module.css";
 import { isHeld } from "../release/ReleaseStatus";
 import { useUpdates } from "../release/useUpdates";
@@ -48,13 +49,7 @@ export function Releases({ context }: { context: Context }) {
   return (
     <>
       <Banners>
-        {error && (
-          <ProblemNotice problem={error}>
-            <Button busy={isFetching} onClick={retry}>
-              Try again
-            </Button>
-          </ProblemNotice>
-        )}
+        <Outdated problem={error} retry={retry} busy={isFetching} />
         {confinedTo && (
           <Notice tone="info" title={`You may list releases only in ${confinedTo.join(", ")}`} />
         )}

@@ -2,10 +2,11 @@ import { BellOff, SearchX } from "lucide-react";
 import { useState } from "react";
 import { Ago } from "../components/Ago";
 import { Filter, Select } from "../components/Field";
-import { Toolbar } from "../components/Page";
+import { Banners, Toolbar } from "../components/Page";
 import { Empty, Failed, Loading } from "../components/Placeholder";
 import { StatusIcon } from "../components/Status";
 import { count, matches } from "../lib/text";
+import { Outdated } from "./Outdated";
 import styles from "./Release.module.css";
 import type { Target } from "./target";
 import { useEvents } from "./useLive";
@@ -16,7 +17,7 @@ export function Events({ target }: { target: Target }) {
   const { data, error, refetch } = useEvents(target);
   const [filter, setFilter] = useState("");
   const [shown, setShown] = useState<(typeof KINDS)[number]>("All events");
-  if (error) return <Failed problem={error} retry={refetch} />;
+  if (error && !data?.length) return <Failed problem={error} retry={refetch} />;
   if (!data) return <Loading>Reading events…</Loading>;
   if (data.length === 0) {
     return (
@@ -31,6 +32,9 @@ export function Events({ target }: { target: Target }) {
   );
   return (
     <>
+      <Banners>
+        <Outdated problem={error} retry={refetch} />
+      </Banners>
       <Toolbar>
         <Filter label="Filter events" value={filter} onChange={setFilter} controls="events" />
         <Select label="Events to show" options={KINDS} value={shown} onChange={setShown} />

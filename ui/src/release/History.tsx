@@ -2,11 +2,13 @@ import { GitCompareArrows, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { useCall } from "../backend/queries";
 import { Button } from "../components/Button";
+import { Banners } from "../components/Page";
 import { Failed, Loading } from "../components/Placeholder";
 import { type Column, Table } from "../components/Table";
 import type { Release, Repair } from "../wire";
 import { Changes, type Span } from "./Changes";
 import { chartColumn, STATUS, UPDATED } from "./columns";
+import { Outdated } from "./Outdated";
 import styles from "./Release.module.css";
 import type { Target } from "./target";
 
@@ -23,8 +25,8 @@ type Props = { target: Target; onOpen: (revision: number) => void; onRepair: (re
 export function History({ target, onOpen, onRepair }: Props) {
   const { data, error, refetch } = useCall("release_history", target);
   const [span, setSpan] = useState<Span | null>(null);
-  if (error) return <Failed problem={error} retry={refetch} />;
-  if (!data) return <Loading>Reading the history…</Loading>;
+  if (!data)
+    return error ? <Failed problem={error} retry={refetch} /> : <Loading>Reading the history…</Loading>;
   const revisions = data.map(({ revision }) => revision);
   if (span) return <Changes target={target} revisions={revisions} span={span} onChange={setSpan} />;
 
@@ -54,13 +56,19 @@ export function History({ target, onOpen, onRepair }: Props) {
     );
   };
   return (
-    <Table
-      id="history"
-      label="History"
-      columns={[...COLUMNS, { title: "Actions", width: 92, controls: true, cell: actions }]}
-      rows={data}
-      rowKey={({ revision }) => String(revision)}
-      onOpen={({ revision }) => onOpen(revision)}
-    />
+    <>
+      {" "}
+      <Banners>
+        <Outdated problem={error} retry={refetch} />
+      </Banners>
+      <Table
+        id="history"
+        label="History"
+        columns={[...COLUMNS, { title: "Actions", width: 92, controls: true, cell: actions }]}
+        rows={data}
+        rowKey={({ revision }) => String(revision)}
+        onOpen={({ revision }) => onOpen(revision)}
+      />
+    </>
   );
 }

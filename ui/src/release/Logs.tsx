@@ -1,14 +1,14 @@
 import { ScrollText, SearchX } from "lucide-react";
 import { useMemo, useState } from "react";
-import { CopyButton } from "../components/Button";
+import { Button, CopyButton } from "../components/Button";
 import { Filter, Select } from "../components/Field";
-import { ProblemNotice } from "../components/Notice";
 import { Banners, Toolbar } from "../components/Page";
 import { Empty, Failed, Loading } from "../components/Placeholder";
 import { count, cx, matches } from "../lib/text";
 import type { PodLine } from "../wire";
 import { Lines } from "./Lines";
 import styles from "./Lines.module.css";
+import { Outdated } from "./Outdated";
 import release from "./Release.module.css";
 import type { Target } from "./target";
 import { useLogs } from "./useLogs";
@@ -18,7 +18,7 @@ const CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 
 const sourceOf = ({ pod, container }: { pod: string; container: string }) => `${pod}/${container}`;
 
-export function Logs({ target }: { target: Target }) {
+export function Logs({ target, onShowOverview }: { target: Target; onShowOverview: () => void }) {
   const { data, error, refetch } = useLogs(target);
   const [filter, setFilter] = useState("");
   const [source, setSource] = useState(ALL);
@@ -36,6 +36,7 @@ export function Logs({ target }: { target: Target }) {
       <Empty
         icon={ScrollText}
         title={data.sources.length > 0 ? "Nothing logged yet" : "No container has started"}
+        actions={data.sources.length === 0 && <Button onClick={onShowOverview}>View its objects</Button>}
       >
         Lines appear here as its pods write them.
       </Empty>
@@ -58,7 +59,10 @@ export function Logs({ target }: { target: Target }) {
   );
   return (
     <>
-      <Banners>{error && <ProblemNotice problem={error} />}</Banners>
+      <Banners>
+        <Outdated problem={error} retry={refetch} />
+      </Banners>
+
       <Toolbar>
         <Filter label="Filter lines" value={filter} onChange={setFilter} controls="logs" />
         <Select label="Container" options={[ALL, ...sources]} value={source} onChange={setSource} />

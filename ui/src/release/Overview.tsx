@@ -1,6 +1,6 @@
 import { Ago } from "../components/Ago";
 import { Button } from "../components/Button";
-import { Notice, ProblemNotice } from "../components/Notice";
+import { Notice } from "../components/Notice";
 import { Card, Facts, PageBody, Section, Verbatim } from "../components/Page";
 import { Status, type Tone } from "../components/Status";
 import { Cause, HealthTree } from "../health/HealthTree";
@@ -9,6 +9,7 @@ import { dotted } from "../lib/text";
 import type { HookRun, Release, ReleaseDetail, Repair } from "../wire";
 import { Addresses } from "./Addresses";
 import { DriftNotice } from "./Drift";
+import { Outdated } from "./Outdated";
 import styles from "./Release.module.css";
 import { isHeld } from "./ReleaseStatus";
 import type { Target } from "./target";
@@ -49,7 +50,7 @@ export function Overview(props: { target: Target; detail: ReleaseDetail; actions
       </Section>
       {notes.trim() && (
         <Section title="Notes">
-          <Verbatim>{notes}</Verbatim>
+          <Verbatim>{notes.replace(/^\s*\n/, "").trimEnd()}</Verbatim>
         </Section>
       )}
     </PageBody>
@@ -63,12 +64,8 @@ function Live({ target, release, ...actions }: { target: Target; release: Releas
     <>
       <div className={styles.notices}>
         <Standing release={release} {...actions} />
-        {error && (
-          <ProblemNotice problem={error} tone="warning">
-            <Button onClick={() => refetch()}>Try again</Button>
-          </ProblemNotice>
-        )}
-        {faults.slice(0, FAULTS_ON_TOP).map(({ object, health, trouble }) => {
+        <Outdated problem={error} retry={refetch} />
+        {faults.slice(0, FAULTS_ON_TOP).map(({ object, alike, health, trouble }) => {
           const tab = trouble.log.length > 0 ? "Logs" : "Events";
           return (
             <Notice
@@ -76,13 +73,16 @@ function Live({ target, release, ...actions }: { target: Target; release: Releas
               tone={health === "failing" ? "bad" : "warning"}
               title={
                 <>
-                  {object}: {trouble.reason}{" "}
-                  {trouble.pod && <span className={styles.aside}>Pod {trouble.pod}</span>}
+                  <span className={styles.faulty}>
+                    {object}: {trouble.reason}
+                  </span>{" "}
+                  {trouble.pod && <span className={styles.pod}>Pod {trouble.pod}</span>}
                 </>
               }
               actions={<Button onClick={() => actions.onShow(tab)}>View {tab.toLowerCase()}</Button>}
             >
               <Cause trouble={trouble} />
+              {alike.length > 0 && <p className={styles.clamped}>Likewise: {alike.join(", ")}</p>}
             </Notice>
           );
         })}

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { retryCluster, useCall } from "../backend/queries";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
-import { Notice, ProblemNotice } from "../components/Notice";
+import { Notice } from "../components/Notice";
 import { Banners, PageHeader } from "../components/Page";
 import { Failed, Loading } from "../components/Placeholder";
 import { Badge } from "../components/Status";
@@ -18,10 +18,11 @@ import { Drift } from "./Drift";
 import { Events } from "./Events";
 import { History } from "./History";
 import { Logs } from "./Logs";
+import { Outdated } from "./Outdated";
 import { Overview } from "./Overview";
 import styles from "./Release.module.css";
 import { ReleaseActions, type Upgrade } from "./ReleaseActions";
-import { ManagerBadge, ReleaseStatus } from "./ReleaseStatus";
+import { ManagerBadge, ReleaseStatus, WorkloadsStatus } from "./ReleaseStatus";
 import { RepairDialog } from "./repair/RepairDialog";
 import { Tiller } from "./Tiller";
 import type { Target } from "./target";
@@ -72,7 +73,7 @@ export default function ReleasePage({ target }: { target: Target }) {
     }
     if (tab === "History") return <History target={target} onOpen={view} onRepair={setRepair} />;
     if (tab === "Events") return <Events target={target} />;
-    if (tab === "Logs") return <Logs target={target} />;
+    if (tab === "Logs") return <Logs target={target} onShowOverview={() => setTab("Overview")} />;
     if (tab === "Drift") {
       const reapply = () => setRepair({ action: "rollback", revision: latest?.release.revision ?? null });
       return <Drift target={target} onReapply={reapply} onEditValues={onEditValues} />;
@@ -90,11 +91,7 @@ export default function ReleasePage({ target }: { target: Target }) {
               actions={<Button onClick={() => setRevision(null)}>View latest</Button>}
             />
           )}
-          {error && !(actions && tab === "Overview") && (
-            <ProblemNotice problem={error}>
-              <Button onClick={retry}>Try again</Button>
-            </ProblemNotice>
-          )}
+          {!(actions && tab === "Overview") && <Outdated problem={error} retry={retry} />}
         </Banners>
         {tab === "Overview" ? (
           <Overview target={target} detail={detail} actions={actions} />
@@ -136,6 +133,7 @@ export default function ReleasePage({ target }: { target: Target }) {
           )}
         </span>
         {release && <ReleaseStatus release={release} />}
+        {revision === null && listed && <WorkloadsStatus release={listed} />}
       </PageHeader>
       {isTiller ? (
         <Tiller release={listed} />

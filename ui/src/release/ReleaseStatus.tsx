@@ -1,4 +1,5 @@
 import { Badge, Status, type Tone } from "../components/Status";
+import { HEALTH_TONES } from "../health/tones";
 import type { Release } from "../wire";
 
 const STATUSES: Record<Release["status"], [Tone, string]> = {
@@ -16,6 +17,16 @@ const STATUSES: Record<Release["status"], [Tone, string]> = {
 export function ReleaseStatus({ release }: { release: Release }) {
   const [tone, label] = STATUSES[release.status];
   return <Status tone={tone}>{label}</Status>;
+}
+
+export function WorkloadsStatus({ release: { workloads } }: { release: Release }) {
+  return (
+    workloads && (
+      <Status tone={workloads.health === "progressing" ? "waiting" : HEALTH_TONES[workloads.health]}>
+        {workloads.reason ?? `${workloads.ready}/${workloads.wanted} ready`}
+      </Status>
+    )
+  );
 }
 
 /** An operation is running on it, or was killed. */

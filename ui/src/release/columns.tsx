@@ -2,14 +2,13 @@
 import { Ago } from "../components/Ago";
 import { Badge, Status } from "../components/Status";
 import type { Column } from "../components/Table";
-import { HEALTH_TONES } from "../health/tones";
 import type { Release } from "../wire";
 import styles from "./Release.module.css";
-import { ManagerBadge, ReleaseStatus } from "./ReleaseStatus";
+import { ManagerBadge, ReleaseStatus, WorkloadsStatus } from "./ReleaseStatus";
 
 export const NAME: Column<Release> = {
   title: "Name",
-  width: "17%",
+  width: "19%",
   sortBy: ({ name }) => name,
   cell: (release) => (
     <span className={styles.name} title={release.name}>
@@ -60,12 +59,7 @@ export const WORKLOADS: Column<Release> = {
   title: "Workloads",
   width: 164,
   sortBy: ({ workloads }) => workloads?.health ?? "without",
-  cell: ({ workloads }) =>
-    workloads && (
-      <Status tone={workloads.health === "progressing" ? "waiting" : HEALTH_TONES[workloads.health]}>
-        {workloads.reason ?? `${workloads.ready}/${workloads.wanted} ready`}
-      </Status>
-    ),
+  cell: (release) => <WorkloadsStatus release={release} />,
 };
 
 export const STATUS: Column<Release> = {

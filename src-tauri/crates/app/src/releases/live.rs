@@ -47,6 +47,8 @@ pub struct Overview {
 pub struct Fault {
     /// Such as "Deployment web".
     pub object: String,
+    /// The other objects that have the very same trouble.
+    pub alike: Vec<String>,
     pub health: Health,
     pub trouble: Trouble,
 }
@@ -92,7 +94,13 @@ impl App {
     pub async fn release_overview(&self, id: &ReleaseId) -> Result<Overview> {
         let opened = self.opened(id).await?;
         let objects = opened.cluster.health(&opened.objects, &opened.secrets).await?;
-        let mut faults: Vec<_> = objects.iter().filter_map(|object| opened.fault(object)).collect();
+        let mut faults = Vec::<Fault>::new();
+        for fault in objects.iter().filter_map(|object| opened.fault(object)) {
+            match faults.iter_mut().find(|first| first.is_like(&fault)) {
+                Some(first) => first.alike.push(fault.object),
+                None => faults.push(fault),
+            }
+        }
         faults.sort_by_key(|fault| fault.health);
         Ok(Overview { faults, objects, ports: opened.ports.clone() })
     }
@@ -131,6 +139,15 @@ impl App {
         });
         *lock(&tailing.last_asked) = Instant::now();
         Ok(tailing.tail.since(cursor)?)
+    }
+}
+
+impl Fault {
+    /// The reason does not count, since a pull that fails goes back and forth between two.
+    fn is_like(&self, other: &Self) -> bool {
+        let (own, theirs) = (&self.trouble, &other.trouble);
+        self.health == other.health
+            && (&own.message, &own.event, &own.log) == (&theirs.message, &theirs.event, &theirs.log)
     }
 }
 
@@ -175,7 +192,7 @@ impl Opened {
             _ => (*health, trouble.clone()?),
         };
         let role = if hooks.is_empty() { String::new() } else { format!(" ({} hook)", hooks.join(", ")) };
-        Some(Fault { object: format!("{kind} {name}{role}"), health, trouble })
+        Some(Fault { object: format!("{kind} {name}{role}"), alike: Vec::new(), health, trouble })
     }
 }
 

@@ -33,6 +33,9 @@ pub async fn status(app: &App, Listed { release, format }: &Listed) -> Result<()
         let log: String = fault.trouble.log.iter().map(|line| format!("\n  | {line}")).collect();
         let trouble = Trouble { log: Vec::new(), ..fault.trouble };
         output::result(&format!("\n{}: {trouble}{log}", fault.object));
+        if !fault.alike.is_empty() {
+            output::result(&format!("Likewise: {}", fault.alike.join(", ")));
+        }
     }
     Ok(())
 }
