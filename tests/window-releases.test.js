@@ -213,48 +213,63 @@ journey(
   },
 );
 
-journey("changing a release that Flux or Terraform manages warns first", async (world) => {
-  await useLab(world, { lab: { namespace: "managed" } });
-  await ok(world.kubectl("create", "namespace", "managed"));
-  const labels = { "helm.toolkit.fluxcd.io/name": "shop", "helm.toolkit.fluxcd.io/namespace": "flux-system" };
-  await ok(
-    world.helm("install", "fluxed", await chartOf(world, "fluxed", configMap({ name: "fluxed", labels }))),
-  );
+journey(
+  "changing a release that Flux or Terraform manages warns first, and Helm 2 is only listed",
+  async (world) => {
+    await useLab(world, { lab: { namespace: "managed" } });
+    await ok(world.kubectl("create", "namespace", "managed"));
+    const labels = {
+      "helm.toolkit.fluxcd.io/name": "shop",
+      "helm.toolkit.fluxcd.io/namespace": "flux-system",
+    };
+    await ok(
+      world.helm("install", "fluxed", await chartOf(world, "fluxed", configMap({ name: "fluxed", labels }))),
+    );
 
-  const mirror = join(process.env.FITOUT_EXPORT_TOOLS, "plugins");
-  await world.write(
-    ".terraformrc",
-    `provider_installation {\n  filesystem_mirror { path = "${mirror}" }\n}\n`,
-  );
-  const web = { name: "web", namespace: "managed", chart: await writeChart(world, "echo") };
-  const cwd = dirname(
-    await world.write("addons/main.tf.json", JSON.stringify({ resource: { helm_release: { web } } })),
-  );
-  const env = { KUBE_CONFIG_PATH: world.kubeconfig };
-  for (const args of [["init"], ["apply", "-auto-approve"]])
-    await ok(world.run("terraform", args, { cwd, env }));
+    const tiller = { OWNER: "TILLER", NAME: "old", STATUS: "DEPLOYED", VERSION: "1" };
+    await ok(
+      world.run("kubectl", ["create", "-f", "-"], { input: configMap({ name: "old.v1", labels: tiller }) }),
+    );
 
-  const window = await openReleases(world, { args: [cwd] });
-  await window.find({ text: "Terraform", within: rowOf("web") });
-  for (const [name, warning] of [
-    ["web", /Terraform manages “web” through helm_release.web/],
-    ["fluxed", /Flux manages “fluxed” through the HelmRelease flux-system\/shop/],
-  ]) {
-    await openRelease(window, name);
-    for (const action of ["Uninstall…", "Edit values…"]) {
-      await window.click({ label: "More actions" });
-      await window.click(action);
-      await window.find(inDialog(warning));
-      await window.click(inDialog("Cancel"));
-      await window.gone({ css: "[role=dialog]" });
+    const mirror = join(process.env.FITOUT_EXPORT_TOOLS, "plugins");
+    await world.write(
+      ".terraformrc",
+      `provider_installation {\n  filesystem_mirror { path = "${mirror}" }\n}\n`,
+    );
+    const web = { name: "web", namespace: "managed", chart: await writeChart(world, "echo") };
+    const cwd = dirname(
+      await world.write("addons/main.tf.json", JSON.stringify({ resource: { helm_release: { web } } })),
+    );
+    const env = { KUBE_CONFIG_PATH: world.kubeconfig };
+    for (const args of [["init"], ["apply", "-auto-approve"]])
+      await ok(world.run("terraform", args, { cwd, env }));
+
+    const window = await openReleases(world, { args: [cwd] });
+    await window.find({ text: "Terraform", within: rowOf("web") });
+    for (const [name, warning] of [
+      ["web", /Terraform manages “web” through helm_release.web/],
+      ["fluxed", /Flux manages “fluxed” through the HelmRelease flux-system\/shop/],
+    ]) {
+      await openRelease(window, name);
+      for (const action of ["Uninstall…", "Edit values…"]) {
+        await window.click({ label: "More actions" });
+        await window.click(action);
+        await window.find(inDialog(warning));
+        await window.click(inDialog("Cancel"));
+        await window.gone({ css: "[role=dialog]" });
+      }
+      await backToList(window);
     }
+    await openRelease(window, "old");
+    await window.find("helm 2to3 convert old --tiller-ns managed");
+
     await backToList(window);
-  }
-  await openRelease(window, "web");
-  await window.click("Upgrade…");
-  await window.click(inDialog("Change it anyway"));
-  await window.find("Where did web come from?");
-});
+    await openRelease(window, "web");
+    await window.click("Upgrade…");
+    await window.click(inDialog("Change it anyway"));
+    await window.find("Where did web come from?");
+  },
+);
 
 journey("production asks for its name, and closing the window ends no repair", async (world) => {
   await useLab(world, { lab: { namespace: "gated" } });
