@@ -8,42 +8,84 @@ use crate::{Dialect, Piece};
 pub const MASK: &str = "••••••••";
 
 const SECRET_WORDS: [&str; 14] = [
-    "password",
     "passwd",
     "passphrase",
     "pass",
     "pwd",
-    "secret",
-    "token",
-    "apikey",
+    "psk",
+    "credential",
     "credentials",
     "dsn",
     "htpasswd",
     "salt",
-    "secretkey",
-    "privatekey",
+    "dockerconfigjson",
+    "authorization",
+    "connectionstring",
+    "bindpw",
 ];
-const KINDS_OF_KEY: [&str; 11] =
-    ["api", "access", "secret", "private", "license", "encryption", "signing", "master", "app", "account", "client"];
+/// As a word or as the end of one, since `JWTSecret` has no case to be split at.
+const SECRET_ENDINGS: [&str; 8] =
+    ["password", "secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "licensekey"];
+const KINDS_OF_KEY: [&str; 19] = [
+    "api",
+    "access",
+    "secret",
+    "private",
+    "license",
+    "encryption",
+    "signing",
+    "master",
+    "app",
+    "account",
+    "client",
+    "admin",
+    "auth",
+    "cookie",
+    "hmac",
+    "integration",
+    "jwt",
+    "session",
+    "shared",
+];
+/// What makes a key, a webhook, a connection string or a signed URL a secret under any name.
+const SECRET_PARTS: [&str; 8] = [
+    "PRIVATE KEY-----",
+    "hooks.slack.com/services/T",
+    ";AccountKey=",
+    ";SharedAccessKey=",
+    ";Password=",
+    "&sig=",
+    "X-Amz-Signature=",
+    "X-Goog-Signature=",
+];
+/// How the tokens of GitHub, GitLab, Slack and Vault begin.
+const TOKEN_PREFIXES: [&str; 6] = ["ghp_", "ghs_", "github_pat_", "glpat-", "xoxb-", "hvs."];
 /// As in `existingSecret`, which is a name.
 const REFERRING_WORDS: [&str; 5] = ["existing", "pull", "tls", "create", "use"];
 
 /// Types of resource that exist to hold a secret. Older state marks nothing in them.
 const SECRET_KINDS: [&str; 7] =
     ["secret", "password", "private_key", "ssm_parameter", "sensitive", "access_key", "account_key"];
+/// Whole files, which often have a secret inside.
+const SECRET_BLOBS: [&str; 4] = ["kube_config", "kubeconfig", "user_data", "custom_data"];
 const PLAIN_KEYS: [&str; 8] = ["public", "kms", "partition", "hash", "range", "routing", "s3", "tag"];
 const NAMING_KEYS: [&str; 7] = ["id", "arn", "name", "secret_id", "versionless_id", "key_vault_id", "project"];
 
 /// Terraform's marks are lost across `terraform_remote_state`, and incomplete in older state.
 pub fn is_sensitive(part: &Part) -> bool {
     let is_secret_kind = SECRET_KINDS.iter().any(|word| part.fact.kind.contains(word));
-    let is_named_secret = |key: &str| is_secret_key(key) || key.contains("kube_config") || key.contains("kubeconfig");
+    let is_named_secret = |key: &str| is_secret_key(key) || SECRET_BLOBS.iter().any(|blob| key.contains(blob));
+    // A Kubernetes Secret's name is what `existingSecret` is bound to.
+    let is_naming = match &part.keys[..] {
+        [first, .., last] if first == "metadata" => last == "name" || last == "namespace",
+        keys => keys.first().is_some_and(|key| NAMING_KEYS.contains(&key.as_str())),
+    };
     let output = part.fact.address.strip_prefix("output.");
     // In state, `primary_key` and its like are credentials.
     let is_key = |key: &String| key.ends_with("_key") && !PLAIN_KEYS.iter().any(|word| key.contains(word));
     part.is_marked()
         || part.keys.last().is_some_and(is_key)
-        || is_secret_kind && !part.keys.first().is_some_and(|key| NAMING_KEYS.contains(&key.as_str()))
+        || is_secret_kind && !is_naming
         || output.into_iter().chain(part.keys.iter().map(String::as_str)).any(is_named_secret)
         || holds_secret(part.value)
 }
@@ -98,8 +140,13 @@ pub fn is_secret_key(key: &str) -> bool {
         ["existing", ..] => false,
         [.., before, "secret"] => !REFERRING_WORDS.contains(&before),
         [.., before, "key"] => KINDS_OF_KEY.contains(&before),
-        [.., "connection", "string"] | [.., "webhook", "url"] => true,
-        [.., last] => SECRET_WORDS.contains(&last) || last.ends_with("password"),
+        [.., "connection", "string"] | [.., "webhook", "url"] | [.., "bind", "pw"] => true,
+        [.., last] => {
+            let last = last.trim_end_matches(|c: char| c.is_ascii_digit());
+            let refers =
+                last.strip_suffix("secret").is_some_and(|it| REFERRING_WORDS.iter().any(|word| it.ends_with(word)));
+            !refers && (SECRET_WORDS.contains(&last) || SECRET_ENDINGS.iter().any(|ending| last.ends_with(ending)))
+        }
         [] => false,
     }
 }
@@ -112,5 +159,7 @@ pub fn looks_secret(text: &str) -> bool {
             .and_then(|(user, _)| user.split_once(':'))
             .is_some_and(|(_, password)| !password.starts_with('$'))
     };
-    text.contains("PRIVATE KEY-----") || text.split("://").skip(1).any(has_password)
+    SECRET_PARTS.iter().any(|part| text.contains(part))
+        || TOKEN_PREFIXES.iter().any(|prefix| text.starts_with(prefix))
+        || text.split("://").skip(1).any(has_password)
 }

@@ -1,0 +1,78 @@
+use super::*;
+
+#[test]
+fn a_draft_keeps_no_secret_however_it_is_written() {
+    let kept = "# Why\nreplicas: 2 # two\nhost: shop.${tf:output.zone}\nexistingSecret: db\ntoken: ${tf:output.token}\nimage: {tag: v1.2.3}\n";
+    let harmless = r#"vpcId: vpc-0a1b2c3d4e5f67890
+tolerations: [{key: pool}]
+webhook: {resources: {limits: {memory: 128Mi}}}
+secretConfiguration:
+  mountPath: /etc/kubernetes
+  data: {azure.json: '{"subscriptionId": "0a1b2c3d-0000-4000-8000-0a1b2c3d4e5f", "group": "${tf:a.b.name}"}'}
+"#;
+    [kept, harmless].into_iter().for_each(|text| assert_eq!(without_secrets(text).unwrap(), text));
+    for text in [
+        "password: hunter",
+        "a: {adminPassword: 'hunter'}",
+        "env: [{name: DB_PASSWORD, value: hunter}]",
+        "url: db://me:hunter@${tf:output.host}",
+        "config: |\n  user=me\n  password = hunter\nnext: 1",
+        "secrets: {anything: [hunter]}",
+        "# password: hunter\na: 1",
+        "a: 1 # was token=hunter",
+        "base: &p hunter\npassword: *p",
+        "password: hunter\npassword: other",
+        "password: hunter\ncopy: my hunter",
+        "a: 1\n---\npassword: hunter",
+        "id: hunter0123456789",
+        "key: hunter",
+        "args: [--password, hunter]",
+        "command: redis-server --requirepass hunter",
+        "apiKeys: [hunter]",
+        "to: app:hunter@tcp(db:3306)/x",
+        "to: db://app:$hunter@db/x",
+        "to: db://app:hunter/2@db/x",
+    ] {
+        let saved = without_secrets(text).unwrap();
+        assert!(!saved.contains("hunter") && overrides::parse(&saved).is_ok(), "{saved}");
+    }
+    assert_eq!(without_secrets("password: 'hunter"), None);
+    let again = check(&umbrella(), &without_secrets("password: |\n  hunter\n").unwrap()).issues.remove(0);
+    assert_eq!((&*again.pointer, again.severity), ("/password", Severity::Blocking));
+}
+
+#[test]
+fn the_picker_never_finds_a_secret_by_its_value() {
+    let state =
+        json!({"version": 4, "outputs": {"db": {"value": "hunter2", "sensitive": true}, "vpc_id": {"value": "vpc-1"}}});
+    let facts = fitout_terraform::Facts::parse(&state.to_string()).unwrap();
+    let found = |query, key| {
+        Vec::from_iter(choices(&Scope::for_values(Some(&facts), None), query, key).into_iter().map(|each| each.shown))
+    };
+    assert_eq!(
+        [found("", "vpcId"), found("VPC-1", ""), found("hunter", "")],
+        [vec!["vpc-1", MASK], vec!["vpc-1"], vec![]]
+    );
+}
+
+#[test]
+fn a_secret_is_told_by_its_key_or_its_look() {
+    let secrets = ["JWTSecret", "APIToken", "password2", "accesskey", "preSharedKey", "DB_PASS", "bindPW"];
+    let others = ["existingSecret", "imagepullsecret", "TLSSecret", "secretName", "topologyKey", "passwordKey"];
+    assert_eq!((secrets.map(is_secret_key), others.map(is_secret_key)), ([true; 7], [false; 6]));
+    let secrets = ["ghp_a1", "Server=db;Password=x", "https://store.invalid/a?sv=1&sig=x"];
+    let others = ["https://shop.invalid/?design=1", "export PASSWORD=$(cat file)", "db://me:$PASSWORD@db"];
+    assert_eq!((secrets.map(looks_secret), others.map(looks_secret)), ([true; 3], [false; 3]));
+}
+
+#[test]
+fn in_state_a_secrets_name_is_none_and_unmarked_data_is_one() {
+    let resource = |kind, attributes| json!({"mode": "managed", "type": kind, "name": "a", "instances": [{"attributes": attributes}]});
+    let state = json!({"version": 4, "resources": [
+        resource("kubernetes_secret", json!({"metadata": [{"name": "db"}], "data": {"user": "hunter"}})),
+        resource("aws_instance", json!({"user_data": "hunter"})),
+    ]});
+    let facts = fitout_terraform::Facts::parse(&state.to_string()).unwrap();
+    let shown = Vec::from_iter(choices(&Scope::for_values(Some(&facts), None), "", "").into_iter().map(|it| it.shown));
+    assert!(shown.contains(&"db".into()) && !shown.concat().contains("hunter"), "{shown:?}");
+}
