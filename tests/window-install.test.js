@@ -44,7 +44,7 @@ journey("a failing chart gives its cause, and the values outlive it and the wind
 
   await draftHello(window, 'message: ""');
   await window.click("Continue to review");
-  assert.match(await window.text({ css: "[role=alert]" }), /message/);
+  await window.find({ text: /message is required/, css: "[role=alert]" });
   await window.click("Edit values");
   assert.match(await window.text(VALUES), /message: ""/);
   assert.deepEqual(await releases(world), []);

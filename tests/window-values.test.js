@@ -16,7 +16,7 @@ function writeShop(world) {
   };
   return writeChart(world, "shop", {
     "values.yaml":
-      "mode: fast\n# How many\nreplicas: 1\nregion: ''\ndb: ''\npassword: ''\nteam: a\ntls: { enabled: false, host: '' }\n",
+      "mode: fast\n# How many\nreplicas: 1\nregion: ''\ndb: ''\npassword: ''\nteam: a\nlabels: { tier: web }\ntls: { enabled: false, host: '' }\n",
     "values.schema.json": JSON.stringify(schema),
     "templates/echo.yaml": `${ECHO}{{ if .Values.tls.enabled }}# {{ required "Give a name" .Values.tls.host }}{{ end }}`,
   });
@@ -49,12 +49,15 @@ journey("the form and the YAML edit one document, and each fault is shown at its
   await window.paste(YAML, "# Ours\nreplicas: 0 # none\nregoin: west\n");
   await window.find({ text: /less than the minimum of 1/, within: { label: "Settings" } });
   await window.click("Use region");
+  await window.gone("Use region");
   await window.type({ label: "replicas" }, "12");
   await yamlIs(window, /# Ours\nreplicas: 12 # none\nregion: west/);
 
   await window.type({ label: "Search settings" }, "team");
   await window.click({ label: "More for team" });
   await window.click("Remove the default");
+  await window.find("Default removed");
+  await window.gone({ css: "[role=menu]" });
   await window.type({ label: "Search settings" }, "tls");
   await window.click({ label: "tls.enabled" });
   await window.click("Continue to review");
@@ -71,14 +74,30 @@ journey("a field is bound to state, follows it, and is still bound at the next u
   const window = await openValues(world, "shop");
   await window.click({ label: "Bind region to Terraform" });
   await window.click("output.region");
+  await window.find({ label: "Unbind region" });
   await window.click({ label: "Bind db to Terraform" });
   await window.type({ label: "Search state" }, "output data");
   await window.click("output.database");
   await window.find({ label: "Unbind db" });
   await window.find("north");
+  for (const [key, address] of [
+    ["site", "output.region"],
+    ["cluster", "cluster name"],
+  ]) {
+    await window.click({ label: "Bind labels to Terraform" });
+    await window.click(address);
+    await window.find(/type the key that it is for/);
+    await window.type({ label: "Key" }, key);
+    await window.click(address);
+    await window.gone({ css: "[role=dialog]" });
+  }
   assert.doesNotMatch(await window.text(), new RegExp(PLANTED));
   await install(window);
-  assert.deepEqual(await stored(world, "shop"), { region: "north", db: PLANTED });
+  assert.deepEqual(await stored(world, "shop"), {
+    region: "north",
+    db: PLANTED,
+    labels: { site: "north", cluster: "fjord" },
+  });
 
   await window.click("Install…");
   await window.click({ text: "shop", within: { label: "Charts" } });
@@ -87,7 +106,11 @@ journey("a field is bound to state, follows it, and is still bound at the next u
   await writeAzureState(world, { region: { value: "south" } });
   await window.find("south");
   await install(window, "Upgrade release");
-  assert.deepEqual(await stored(world, "shop"), { region: "south", db: PLANTED });
+  assert.deepEqual(await stored(world, "shop"), {
+    region: "south",
+    db: PLANTED,
+    labels: { site: "south", cluster: "fjord" },
+  });
 });
 
 journey("a recipe fills the form with no typing, and asks only between zones", async (world) => {

@@ -43,7 +43,9 @@ export function Rail({ draft }: { draft: Draft }) {
                   {index < at ? <Check /> : index + 1}
                 </span>
                 <span className={styles.name}>{step}</span>
-                <span className={styles.caption}>{captions[step]}</span>
+                <span className={styles.caption} title={captions[step]}>
+                  {captions[step]}
+                </span>
               </button>
             </li>
           );

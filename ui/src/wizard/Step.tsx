@@ -25,10 +25,10 @@ export function Step({ title, aside, back, actions, children }: Props) {
   );
 }
 
-/** Two panes side by side; the first is narrow unless `even`. */
-export function Split({ even, start, end }: { even?: boolean; start: ReactNode; end: ReactNode }) {
+/** Two panes side by side, the first narrow. */
+export function Split({ start, end }: { start: ReactNode; end: ReactNode }) {
   return (
-    <div className={styles.split} data-even={even}>
+    <div className={styles.split}>
       <div>{start}</div>
       <div>{end}</div>
     </div>

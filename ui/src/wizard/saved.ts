@@ -10,14 +10,15 @@ const PAUSE = 300;
 
 // The back end runs calls side by side, and a late save must not bring back a discarded draft.
 let written: Promise<unknown> = Promise.resolve();
-let pending: ReturnType<typeof setTimeout> | undefined;
+/** The save that each draft is waiting for. */
+const pending = new Map<string, ReturnType<typeof setTimeout>>();
 
 function write(work: () => Promise<unknown>) {
   written = written.then(work).then(() => refresh("saved_drafts"), toastProblem);
 }
 
 export function forgetDraft(id: string) {
-  clearTimeout(pending);
+  clearTimeout(pending.get(id));
   write(() => call("discard_draft", { id }));
 }
 
@@ -35,8 +36,9 @@ export function useSaveDrafts(draft: Draft | null, draftOf: (install: number) =>
   useEffect(() => {
     const draft: SavedDraft | null = JSON.parse(saved);
     if (!draft) return;
-    clearTimeout(pending);
-    pending = setTimeout(() => write(() => call("save_draft", { draft })), PAUSE);
+    const save = () => write(() => call("save_draft", { draft }));
+    clearTimeout(pending.get(draft.id));
+    pending.set(draft.id, setTimeout(save, PAUSE));
   }, [saved]);
 }
 

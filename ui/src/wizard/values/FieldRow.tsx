@@ -1,5 +1,5 @@
 import { CircleSlash, Ellipsis, Link2, Undo2 } from "lucide-react";
-import { memo, useId } from "react";
+import { Fragment, memo, useId } from "react";
 import { Button } from "../../components/Button";
 import { Menu } from "../../components/Menu";
 import type { ValueField } from "../../wire";
@@ -33,10 +33,12 @@ function Row({ field, editor, onBind }: Props) {
     <div className={styles.row} data-changed={changed !== undefined}>
       <div className={styles.about}>
         <label htmlFor={id}>
-          <span className="muted">{label.slice(0, split)}</span>
+          <span className="muted">
+            <Breakable path={label.slice(0, split)} />
+          </span>
           {label.slice(split)}
         </label>
-        {description && <p title={description}>{description}</p>}
+        {description && <p title={description}>{description.replace(/\n+/g, "\n")}</p>}
       </div>
       <div className={styles.control}>
         <Control id={id} field={field} changed={changed} editor={editor} />
@@ -71,4 +73,15 @@ function Row({ field, editor, onBind }: Props) {
       ))}
     </div>
   );
+}
+
+/** A long path wraps between its keys. */
+function Breakable({ path }: { path: string }) {
+  return path.match(/[^.]*\.|[^.]+/g)?.map((key, depth) => (
+    // biome-ignore lint/suspicious/noArrayIndexKey: a path never changes.
+    <Fragment key={depth}>
+      {key}
+      <wbr />
+    </Fragment>
+  ));
 }

@@ -1,6 +1,6 @@
 import { call } from "../../backend/transport";
 import { Button } from "../../components/Button";
-import { Status, StatusIcon } from "../../components/Status";
+import { StatusIcon } from "../../components/Status";
 import type { ValueIssue } from "../../wire";
 import { dispatch } from "../store";
 import type { Editor } from "./useEditing";
@@ -47,13 +47,14 @@ export function Issues({ editor, onFind }: { editor: Editor; onFind: (label: str
         check?.issues.map(({ pointer, label, message, severity }) => (
           <button
             type="button"
+            className={styles.finder}
             key={pointer + message}
-            title={message}
             onClick={() => onFind(fieldOf(pointer) ?? label)}
           >
-            <Status tone={severity === "warning" ? "warning" : "bad"}>
+            <StatusIcon tone={severity === "warning" ? "warning" : "bad"} />
+            <span>
               {label} <span className="muted">{message}</span>
-            </Status>
+            </span>
           </button>
         ))
       )}
