@@ -1,7 +1,7 @@
 // Finding and fetching charts through the CLI.
 
 import assert from "node:assert/strict";
-import { appendFile, readFile, utimes } from "node:fs/promises";
+import { appendFile, chmod, readFile, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { writeChart } from "./support/charts.js";
 import { fails, journey, json, ok, pick } from "./support/index.js";
@@ -82,6 +82,31 @@ journey("a private repository asks for a login, and the record of the source hol
   assert.deepEqual(await sources(world), [source, source]);
   const listed = await ok(world.fitout("search", "--json"));
   assert.ok(![stdout, stderr, listed, await provenance(world)].join().includes(PASSWORD));
+});
+
+journey("a signed address is fetched, and reaches no command line, output or record", async (world) => {
+  await useLab(world);
+  const { url } = await world.repository(await versionsOf(world, "web", "1.0.0"));
+  const signed = await serve(world, async (request, response) => {
+    const [path, query] = request.url.split("?");
+    if (query !== "sig=hunter2") return response.writeHead(403).end();
+    const answer = await fetch(url + path);
+    response.writeHead(answer.status).end(Buffer.from(await answer.arrayBuffer()));
+  });
+  world.env.FITOUT_HELM = await world.write("helm", '#!/bin/sh\necho "$@" >> "$0.log"\nexec helm "$@"\n');
+  await chmod(world.env.FITOUT_HELM, 0o755);
+
+  const repo = `--repo=${signed}?sig=hunter2`;
+  const shown = [
+    await ok(world.fitout("install", "a", `${signed}/web-1.0.0.tgz?sig=hunter2`, "--dry-run")),
+    await ok(world.fitout("install", "a", "web", repo, "--yes")),
+    await ok(world.fitout("search", repo, "--json")),
+    await fails(world.fitout("install", "a", "wob", repo, "--yes"), /repository has no chart "wob"\./),
+    await fails(world.fitout("install", "a", `${signed}/wob.tgz?sig=hunter2`, "--yes"), /wob\.tgz.*404/),
+  ];
+  const commands = await readFile(`${world.env.FITOUT_HELM}.log`, "utf8");
+  assert.match(commands, /^pull /m);
+  assert.doesNotMatch([commands, ...shown, await provenance(world)].join(), /hunter2/);
 });
 
 journey(

@@ -11,6 +11,7 @@ import {
   configMap,
   deployment,
   hook,
+  hookJob,
   object,
   writeChart,
 } from "./support/charts.js";
@@ -78,10 +79,8 @@ journey("a review lists the permissions that are lacking", async (world) => {
   await useLab(world, { guest: { user: { token }, namespace: "shop" } });
   const chart = await chartOf(world, "web", configMap({ name: "a" }));
 
-  await fails(
-    dryRun(world, "web", chart),
-    /You may not create configmaps in shop and create or update secrets in shop\./,
-  );
+  const lacking = /You may not create configmaps in shop and create or update secrets in shop\./;
+  await eventually(() => fails(dryRun(world, "web", chart), lacking));
   await grant("write", "--verb=create,update,patch", "--resource=secrets,configmaps");
   assert.match(
     await eventually(() => ok(dryRun(world, "web", chart))),
@@ -91,8 +90,13 @@ journey("a review lists the permissions that are lacking", async (world) => {
 
 journey("a review meets admission policy, and knows this Kubernetes' version and APIs", async (world) => {
   await useLab(world);
-  await ok(world.kubectl("create", "namespace", "strict"));
-  await ok(world.kubectl("label", "namespace", "strict", "pod-security.kubernetes.io/enforce=restricted"));
+  const labels = { "pod-security.kubernetes.io/enforce": "restricted" };
+  await apply(world, object("v1", "Namespace", { name: "strict", labels }));
+  await eventually(() => ok(world.kubectl("get", "serviceaccount/default", "-n=strict")));
+  await fails(
+    dryRun(world, "a", await chartOf(world, "a", deployment("root")), "-n=strict"),
+    /The pods of Deployment root break Pod Security "restricted:latest" in strict.*runAsNonRoot/s,
+  );
   const pod = object("v1", "Pod", { name: "root" }, JSON.parse(deployment("root")).spec.template).replace(
     '"labels"',
     '"name":"root","labels"',
@@ -115,6 +119,52 @@ journey("a review meets admission policy, and knows this Kubernetes' version and
     /does not support this cluster's Kubernetes version.*<1\.20\.0/,
   );
 });
+
+journey("a policy for every namespace is met in a new one too, and by a hook", async (world) => {
+  await useLab(world);
+  const rule = (kind, spec) =>
+    object("admissionregistration.k8s.io/v1", kind, { name: "unmarked" }, { spec });
+  const resourceRules = [
+    { apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["configmaps"] },
+  ];
+  world.defer(() =>
+    world.kubectl("delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", "unmarked"),
+  );
+  const validations = [
+    { expression: "object.metadata.name != 'marked'", message: "name not found in the plan" },
+  ];
+  await apply(world, rule("ValidatingAdmissionPolicy", { matchConstraints: { resourceRules }, validations }));
+  await apply(
+    world,
+    rule("ValidatingAdmissionPolicyBinding", { policyName: "unmarked", validationActions: ["Deny"] }),
+  );
+
+  const chart = await chartOf(world, "a", configMap(hook("marked", "pre-install")));
+  await eventually(() =>
+    fails(dryRun(world, "a", chart), /A rule of the cluster refuses.*not found in the plan/),
+  );
+  assert.match(
+    await ok(dryRun(world, "a", chart, "-n=new")),
+    /warning: The cluster may refuse ConfigMap marked.*Not tried: rules that only the new namespace new/s,
+  );
+});
+
+journey(
+  "a field that cannot change blocks an upgrade, unless a hook may delete its object",
+  async (world) => {
+    await useLab(world);
+    const fixed = (size) => configMap({ name: "a" }, { immutable: true, data: { size } });
+    await ok(world.helm("install", "a", await chartOf(world, "a", fixed("1"))));
+    const after = async (script) =>
+      dryRun(world, "a", await chartOf(world, "a", fixed("2"), hookJob("first", "pre-upgrade", script)));
+
+    await fails(after("migrate --delete-old-rows"), /cannot change/);
+    assert.match(
+      await ok(after("kubectl delete configmap a")),
+      /warning: The cluster may refuse ConfigMap a/,
+    );
+  },
+);
 
 journey("a review says which CRDs would be overwritten, left stale or deleted", async (world) => {
   await useLab(world);
@@ -232,6 +282,7 @@ journey("an upgrade deletes a volume claim only when told", async (world) => {
     /deletes the volume claim data/,
     /--delete-data/,
   );
+  await fails(world.fitout("install", "db", without, "--delete-data"), /Add --yes/);
   await ok(world.kubectl("get", "pvc", "data"));
   await ok(world.fitout("install", "db", without, "--yes", "--delete-data"));
   await eventually(() => fails(world.kubectl("get", "pvc", "data"), /not found/));
@@ -244,6 +295,7 @@ journey("a review blames no chart for how it is tried, and names a dead webhook"
   await ok(world.helm("install", "old", await probed({ httpGet: { port: 80 } }), "--server-side=false"));
   await ok(dryRun(world, "old", await probed({ tcpSocket: { port: 80 } })));
 
+  world.defer(() => world.kubectl("delete", "pvc/twin"));
   await ok(world.helm("install", "twin", await chartOf(world, "twin", claim("twin", "a"))));
   const twin = await dryRun(world, "twin", await chartOf(world, "twin", claim("twin", "b")), "-n", "fresh");
   assert.doesNotMatch(twin.stdout + twin.stderr, /immutable/);

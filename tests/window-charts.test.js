@@ -1,11 +1,12 @@
 // The wizard's first step, with each kind of source.
 
 import assert from "node:assert/strict";
-import { appendFile, cp } from "node:fs/promises";
-import { join } from "node:path";
-import { writeChart } from "./support/charts.js";
+import { appendFile, chmod, cp } from "node:fs/promises";
+import { delimiter, dirname, join } from "node:path";
+import { connectAzure } from "./support/azure-state.js";
+import { ECHO, writeChart } from "./support/charts.js";
 import { eventually, journey, json, ok } from "./support/index.js";
-import { PASSWORD, serveHub, serveRegistry, USER } from "./support/publishers.js";
+import { PASSWORD, serveHub, serveInPlaceOf, serveRegistry, USER } from "./support/publishers.js";
 import { serveRepository } from "./support/repository.js";
 import { openHarbour } from "./support/scenes.js";
 
@@ -103,6 +104,72 @@ journey("the window installs and upgrades from a registry with a password", asyn
   await installThenUpgrade(world, window);
   await ok(world.helm("show", "chart", `${address}/hello`));
 });
+
+journey("a registry's login comes from Docker's credential helper", async (world) => {
+  const { host, address } = await serveRegistry(world, await helloIn(world, "1.0.0", "2.0.0"), {
+    secure: true,
+  });
+  const login = JSON.stringify({ Username: USER, Secret: PASSWORD });
+  const helper = await world.write(
+    "bin/docker-credential-lab",
+    `#!/bin/sh\n[ "$(cat)" = ${host} ] && echo '${login}'\n`,
+  );
+  await chmod(helper, 0o755);
+  await world.write(".docker/config.json", JSON.stringify({ credHelpers: { [host]: "lab" } }));
+  world.env.PATH += delimiter + dirname(helper);
+  const window = await openHarbour(world);
+
+  await window.click("Install…");
+  await window.paste(SEARCH, `${address}/hello`);
+  await window.click("Open this chart");
+  await window.find({ label: "About the chart" });
+  await eventually(async () => (await window.text(VERSION)) === "2.0.0");
+});
+
+journey("stable/drone comes from the archive, with a warning", async (world) => {
+  await serveInPlaceOf(world, "charts.helm.sh", [await writeChart(world, "drone")]);
+  const window = await openHarbour(world);
+
+  await window.click("Install…");
+  await window.paste(SEARCH, "stable/drone");
+  await window.click("Open this chart");
+  await window.find({ text: /no updates since November 2020/, within: { label: "About the chart" } });
+  await window.click("Continue to values");
+  await window.click("Continue to review");
+  await window.find(/renders no workload/);
+  await window.find(/no updates since November 2020/);
+  await window.find(/drone --repo=https:\/\/charts\.helm\.sh\/stable/);
+});
+
+journey(
+  "a recommended add-on goes to its review at its pinned version, filled in from state",
+  async (world) => {
+    const files = {
+      "values.yaml": "global: {domain: ''}",
+      "templates/echo.yaml": `${ECHO}data: {domain: {{ .Values.global.domain }} }`,
+    };
+    const charts = await Promise.all(
+      ["10.1.1", "11.0.0"].map((version) => writeChart(world, "argo-cd", files, version)),
+    );
+    await serveInPlaceOf(world, "argoproj.github.io", charts);
+    const window = await world.launch({ args: [await connectAzure(world)] });
+
+    await window.click({ text: "fjord", within: { css: "nav" } });
+    await window.click("Install…");
+    await window.find("Recommended for AKS");
+    await window.click({ text: "Argo CD", within: { label: "Recommended add-ons" } });
+    await window.click("Continue to values");
+    await window.evaluate(
+      (select) => select.focus(),
+      await window.find({ label: "DNS zone", css: "select" }),
+    );
+    await window.press("ArrowDown");
+    await window.click("Continue to review");
+    await window.find("Install argo-cd 10.1.1 as argocd, in the new namespace argocd on fjord.");
+    await window.find("Not tried: rules that only the new namespace argocd will have.");
+    await window.find({ text: /argocd\.shop\.test/, within: { label: "Object YAML" } });
+  },
+);
 
 journey("a release of unknown source asks for it once, and keeps its subchart", async (world) => {
   await world.write(`${world.chart}/charts/part/Chart.yaml`, "{apiVersion: v2, name: part, version: 1.0.0}");

@@ -1,11 +1,15 @@
 // The wizard's last two steps, when things are not as they should be.
 
 import assert from "node:assert/strict";
-import { claim, configMap, hookJob } from "./support/charts.js";
-import { journey, json, ok } from "./support/index.js";
+import { randomBytes } from "node:crypto";
+import { appendFile, rm } from "node:fs/promises";
+import { BUOY, buoyCrd, claim, configMap, hookJob } from "./support/charts.js";
+import { eventually, fails, journey, json, ok } from "./support/index.js";
 import { draftHello, openHarbour } from "./support/scenes.js";
 
 const DIALOG = { css: "[role=dialog]" };
+/** The wizard has read the revision that the values are written against. */
+const SEEN = /Your values replace all of its overrides/;
 const overrides = (world) => json(world.helm("get", "values", "hello", "-o=json"));
 
 journey(
@@ -15,6 +19,7 @@ journey(
     const window = await openHarbour(world);
     await window.find("hello");
     await draftHello(window, "replicas: 0\nmessage: Mine");
+    await window.find(SEEN);
 
     await ok(world.helm("upgrade", "hello", world.chart, "--set=replicas=0,message=Theirs"));
     await window.click("Continue to review");
@@ -85,6 +90,57 @@ journey(
 );
 
 journey(
+  "what stops Helm's own preview is a finding too, and the other checks are not called passed",
+  async (world) => {
+    world.defer(() => world.kubectl("delete", "crd/buoys.test.invalid"));
+    const ballast = await world.write(`${world.chart}/ballast`, randomBytes(900_000));
+    await world.write(`${world.chart}/templates/buoy.yaml`, BUOY);
+    await appendFile(`${world.chart}/Chart.yaml`, 'kubeVersion: "<1.20.0"\n');
+    const window = await openHarbour(world);
+    const hasFailed = async (check, message) => {
+      await window.find({ text: message, within: { css: "[role=alert]" } });
+      await window.find({ label: "Failed", within: { text: check, css: "li" } });
+      await window.find({ label: "Not run", within: { text: "Permissions", css: "li" } });
+      await window.find({ text: "Install release", css: ":disabled" });
+    };
+
+    await draftHello(window, "replicas: 0");
+    await window.click("Continue to review");
+    await hasFailed("Kubernetes version", /needs <1\.20\.0, and the cluster runs v1\.\d+/);
+    await ok(world.run("sed", ["-i", "/kubeVersion/d", `${world.chart}/Chart.yaml`]));
+    await window.click("Check again");
+    await hasFailed("CRDs", /no CRD for Buoy/);
+    await ok(world.run("kubectl", ["apply", "-f", "-"], { input: buoyCrd() }));
+    await eventually(() => ok(world.kubectl("get", "buoys")));
+    await window.click("Check again");
+    await hasFailed("Size", /too large for Helm to store/);
+    await rm(ballast);
+    await window.click("Check again");
+    await window.find({ text: "Install release", css: ":enabled" });
+  },
+);
+
+journey("an upgrade deletes a volume claim only once the release's name is typed", async (world) => {
+  const template = await world.write(`${world.chart}/templates/claim.yaml`, claim("data"));
+  world.defer(() => world.kubectl("delete", "pvc/data"));
+  await ok(world.lab.helm("install", "hello", world.chart, "--set=replicas=0"));
+  await rm(template);
+  const window = await openHarbour(world);
+
+  await draftHello(window, "replicas: 0");
+  await window.click("Continue to review");
+  await window.find({ text: /deletes the volume claim data/, within: { css: "[role=alert]" } });
+  await window.click("Delete it");
+  await window.type({ label: "Type hello to confirm" }, "hell");
+  await window.find({ text: "Upgrade release", css: ":disabled" });
+  await ok(world.kubectl("get", "pvc/data"));
+  await window.press("o");
+  await window.click("Upgrade release");
+  await window.find("Upgraded hello");
+  await eventually(() => fails(world.kubectl("get", "pvc/data"), /not found/));
+});
+
+journey(
   "success shows the way to the service, and a load balancer's address when it comes",
   async (world) => {
     const service = await ok(world.run("cat", [`${world.chart}/templates/service.yaml`]));
@@ -151,6 +207,7 @@ journey("a release that a killed Helm holds is recovered from the review", async
   await killed.stop();
 
   await draftHello(window, "replicas: 0");
+  await window.find(SEEN);
   await window.click("Continue to review");
   await window.click("Recover…");
   await window.click({ css: "[type=submit]", within: DIALOG });

@@ -98,7 +98,7 @@ outdated: Array<string>,
  */
 problems: Array<Problem>, };
 
-export type Check = "chart" | "admission" | "permissions" | "apis" | "crds" | "ownership" | "classes" | "data" | "workload";
+export type Check = "chart" | "version" | "admission" | "permissions" | "apis" | "crds" | "ownership" | "classes" | "size" | "data" | "workload";
 
 export type CheckFinding = { rule: CheckRule,
 /**
@@ -985,23 +985,35 @@ export type ReturnOffer = { to: string,
  */
 at: string | null, };
 
-export type Review = { id: number, context: string, server: string, namespace: string, name: string, chart: string, version: string,
+export type Review = {
+/**
+ * Null if a finding blocks, since the install then cannot be started.
+ */
+id: number | null, context: string, server: string, namespace: string, name: string, chart: string, version: string,
 /**
  * The revision that this upgrades; null for a first install.
  */
-upgrades: Release | null, createsNamespace: boolean, objects: Array<ObjectChange>,
+upgrades: Release | null, createsNamespace: boolean,
 /**
- * Those that block come first. With any of them, the install cannot be started.
+ * Null if a finding stopped Helm's preview, and with it the other checks.
  */
-findings: Array<Finding>, defaults: Array<DefaultChange>,
+objects: Array<ObjectChange> | null,
+/**
+ * Those that block come first.
+ */
+findings: Array<Finding>,
+/**
+ * What the checks could not try, in phrases.
+ */
+untried: Array<string>, defaults: Array<DefaultChange>,
 /**
  * The equivalent Helm command.
  */
-command: string,
+command: string, production: boolean,
 /**
- * The context is production: `start_install` needs its name typed as `confirmation`.
+ * What `start_install` needs typed: a production context's name, or else the release's if data is deleted.
  */
-production: boolean, };
+confirmation: string | null, };
 
 export type RootModule = { folder: string,
 /**

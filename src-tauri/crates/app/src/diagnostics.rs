@@ -57,7 +57,7 @@ impl App {
             self.settings.read().map_or_else(|problem| problem.message, |settings| settings.sources.len().to_string());
         let facts = [
             format!("Fitout {} on {OS} {ARCH}", env!("CARGO_PKG_VERSION")),
-            format!("Helm: {}", self.helm().await.map_or_else(|problem| problem.message, |_| "found".into())),
+            format!("Helm: {}", self.helm().await.map_or_else(|problem| problem.message, |helm| helm.version.clone())),
             format!("On PATH: {}", found.join(", ")),
             format!("Sources: {sources}"),
             format!(

@@ -3,6 +3,8 @@ use std::path::PathBuf;
 
 use fitout_yaml::SyntaxError;
 
+use crate::Finding;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
@@ -13,6 +15,8 @@ pub enum Error {
     HelmTooOld { program: PathBuf, version: String },
     #[error("Cannot run {}: {cause}.", program.display())]
     Run { program: PathBuf, cause: io::Error },
+    #[error("Cannot write a file for Helm to read: {0}.")]
+    Scratch(io::Error),
     #[error("{}", .0.message)]
     Failed(Box<Failure>),
     #[error("Cannot read {}: {cause}.", path.display())]
@@ -49,11 +53,13 @@ pub struct Failure {
     pub hint: &'static str,
     /// Helm's own words.
     pub detail: String,
+    /// What a review would call it, if one of the checks is about it.
+    pub findings: Vec<Finding>,
 }
 
 impl Error {
     pub(crate) fn failed(kind: FailureKind, message: String, hint: &'static str, detail: String) -> Self {
-        Self::Failed(Box::new(Failure { kind, message, hint, detail }))
+        Self::Failed(Box::new(Failure { kind, message, hint, detail, findings: Vec::new() }))
     }
 }
 

@@ -43,7 +43,10 @@ export function useCharts({ context, picker, unsourced }: Draft) {
           addOnRow(addOn, () => (unsourced ? asSource(addOn, unsourced.version) : open(addOn))),
         ),
       ...nearby.filter(({ name, description }) => matches(text, name, description)).map(localRow),
-      ...(found?.charts.map(listedRow) ?? []),
+      // An answer leaves out the signature that the address may hold.
+      ...(found?.charts ?? []).map((chart) =>
+        listedRow({ ...chart, source: { ...chart.source, repo: picker.repo ?? chart.source.repo } }),
+      ),
     ];
   }
   const shown = onHub ? hub : search;

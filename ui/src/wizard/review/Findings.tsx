@@ -1,18 +1,20 @@
 import { Button } from "../../components/Button";
 import { Notice, ProblemDetail } from "../../components/Notice";
-import { StatusIcon } from "../../components/Status";
-import type { Check, Finding, Remedy } from "../../wire";
+import { StatusIcon, type Tone } from "../../components/Status";
+import type { Check, Finding, Remedy, Review } from "../../wire";
 import { dispatch } from "../store";
 import styles from "./Review.module.css";
 
 /** What each check is called, and what it asks. */
 const CHECKS = {
+  version: ["Kubernetes version", "The chart supports this cluster's"],
   admission: ["Dry run", "The API server takes each object"],
   permissions: ["Permissions", "You may do all that Helm will"],
   apis: ["APIs", "This Kubernetes serves every API that the chart uses"],
   crds: ["CRDs", "None is missing, overwritten or left stale"],
   ownership: ["Ownership", "No object belongs to another release or tool"],
   classes: ["Classes", "The storage and ingress classes exist"],
+  size: ["Size", "Helm can store the release's record"],
   workload: ["Workload", "The chart runs something"],
 } satisfies Partial<Record<Check, [string, string]>>;
 
@@ -24,24 +26,28 @@ const REMEDIES: Record<Remedy, [string, string]> = {
   "skip-crds": ["Keep the cluster's", "Applies none of the CRDs in the chart's crds/ folder"],
 };
 
-export function Checks({ findings }: { findings: Finding[] }) {
+function verdict(check: string, { findings, objects }: Review): [Tone, string] {
+  const worst = findings.find((finding) => finding.check === check);
+  if (worst) return worst.blocks ? ["bad", "Failed"] : ["warning", "Warning"];
+  return objects ? ["good", "Passed"] : ["neutral", "Not run"];
+}
+
+export function Checks({ review }: { review: Review }) {
   return (
-    <ul className={styles.checks} aria-label="Checks">
-      {Object.entries(CHECKS).map(([check, [name, question]]) => {
-        const worst = findings.find((finding) => finding.check === check);
-        const [tone, label] = !worst
-          ? (["good", "Passed"] as const)
-          : worst.blocks
-            ? (["bad", "Failed"] as const)
-            : (["warning", "Warning"] as const);
-        return (
-          <li key={check} title={question}>
-            <StatusIcon tone={tone} label={label} />
-            {name}
-          </li>
-        );
-      })}
-    </ul>
+    <div className={styles.checks}>
+      <ul aria-label="Checks">
+        {Object.entries(CHECKS).map(([check, [name, question]]) => {
+          const [tone, label] = verdict(check, review);
+          return (
+            <li key={check} title={question}>
+              <StatusIcon tone={tone} label={label} />
+              {name}
+            </li>
+          );
+        })}
+      </ul>
+      {review.untried.length > 0 && <p>Not tried: {review.untried.join("; ")}.</p>}
+    </div>
   );
 }
 

@@ -1,11 +1,12 @@
 import { PackageOpen } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { Filter } from "../../components/Field";
 import { List } from "../../components/List";
 import { Empty } from "../../components/Placeholder";
 import { Badge } from "../../components/Status";
 import { Editor } from "../../editor/Editor";
-import { dotted } from "../../lib/text";
-import type { Change, DefaultChange, ObjectChange, Review } from "../../wire";
+import { dotted, matches } from "../../lib/text";
+import type { Change, DefaultChange, ObjectChange } from "../../wire";
 import { Split } from "../Step";
 import { Defaults } from "./Defaults";
 import styles from "./Review.module.css";
@@ -18,12 +19,17 @@ const CHANGES = [
   { change: "unchanged", label: "Unchanged", tone: "neutral", tally: "unchanged" },
 ] as const satisfies { change: Change; [more: string]: string }[];
 
-export function Objects({ objects, defaults }: Pick<Review, "objects" | "defaults">) {
+/** So many need no filter. */
+const FEW = 12;
+
+export function Objects({ objects, defaults }: { objects: ObjectChange[]; defaults: DefaultChange[] }) {
   const [selected, setSelected] = useState<string>();
+  const [query, setQuery] = useState("");
   const groups = CHANGES.map((kind) => ({
     kind,
     members: objects.filter(({ change }) => change === kind.change),
   }));
+  const isUniform = groups.some(({ members }) => members.length === objects.length);
   // Hooks may share a name or have none, so only their place tells them apart.
   const objectRows = groups.flatMap(({ kind, members }) =>
     members.map((object, at): Row => {
@@ -31,7 +37,7 @@ export function Objects({ objects, defaults }: Pick<Review, "objects" | "default
       return {
         key: `${kind.change}-${at}`,
         title: object.name,
-        aside: <Badge tone={kind.tone}>{kind.label}</Badge>,
+        aside: !isUniform && <Badge tone={kind.tone}>{kind.label}</Badge>,
         subtitle: dotted(object.kind, object.namespace, hook),
         object,
       };
@@ -55,10 +61,15 @@ export function Objects({ objects, defaults }: Pick<Review, "objects" | "default
               ...groups.map(({ kind, members }) => members.length > 0 && `${members.length} ${kind.tally}`),
             )}
           </h2>
+          {objects.length > FEW && (
+            <div className={styles.filter}>
+              <Filter label="Filter objects" controls="objects" value={query} onChange={setQuery} />
+            </div>
+          )}
           <List
             id="objects"
             label="Objects"
-            rows={rows}
+            rows={rows.filter(({ title, subtitle }) => matches(query, title, subtitle))}
             rowKey={({ key }) => key}
             selected={shown.key}
             onSelect={({ key }) => setSelected(key)}

@@ -12,7 +12,13 @@ import { useInstalled } from "../values/useInstalled";
 import { Overtaken, useRevision } from "./Overtaken";
 
 export const toValues = () => dispatch({ type: "go", step: "Values" });
-const toChart = () => dispatch({ type: "go", step: "Chart" });
+export const toChart = () => dispatch({ type: "go", step: "Chart" });
+
+/** The user may have mended a chart that is on the disk. */
+export async function rereadChart({ choice }: Draft, request: InstallRequest) {
+  const isOpen = choice && (await reopenChart(choice.ref));
+  dispatch(isOpen ? { type: "review", installed: request.values } : { type: "go", step: "Chart" });
+}
 
 type Props = { draft: Draft; request: InstallRequest; problem: Problem; retry: () => void };
 
@@ -49,11 +55,6 @@ export function Refused({ draft, request, problem, retry }: Props) {
   // A template's failure may be the fault of either the values or the chart.
   const edit = ["values", "chart", "invalid", "install", "conflict"].includes(problem.code);
   const final = ["values", "chart", "invalid"].includes(problem.code);
-  const { choice } = draft;
-  async function reread() {
-    const isOpen = choice && (await reopenChart(choice.ref));
-    dispatch(isOpen ? { type: "review", installed: request.values } : { type: "go", step: "Chart" });
-  }
   return (
     <Failed problem={problem} retry={final ? undefined : retry}>
       {edit && (
@@ -61,7 +62,9 @@ export function Refused({ draft, request, problem, retry }: Props) {
           Edit values
         </Button>
       )}
-      {final && isOnDisk(choice?.chart) && <Button onClick={reread}>Read the chart again</Button>}
+      {final && isOnDisk(draft.choice?.chart) && (
+        <Button onClick={() => rereadChart(draft, request)}>Read the chart again</Button>
+      )}
       {(problem.code === "chart" || problem.code === "not-found") && (
         <Button onClick={toChart}>Choose another chart</Button>
       )}

@@ -1,29 +1,33 @@
 import { useMutation } from "@tanstack/react-query";
+import { PackageOpen } from "lucide-react";
 import { useState } from "react";
 import { useCall } from "../../backend/queries";
 import { Button, CopyButton } from "../../components/Button";
 import { Input } from "../../components/Field";
 import { ProblemNotice } from "../../components/Notice";
-import { Loading } from "../../components/Placeholder";
-import type { InstallRequest, Review } from "../../wire";
+import { Empty, Loading } from "../../components/Placeholder";
+import type { Check, InstallRequest, Review } from "../../wire";
+import { isOnDisk } from "../chart/rows";
 import type { Draft } from "../draft";
 import { Lead, Step } from "../Step";
 import { submit } from "../store";
 import { Checks, Findings } from "./Findings";
 import { Objects } from "./Objects";
-import { Refused, toValues } from "./Refused";
+import { Refused, rereadChart, toChart, toValues } from "./Refused";
 import styles from "./Review.module.css";
 
+const OF_THE_CHART: Check[] = ["version", "apis", "size"];
 const BACK = <Button onClick={toValues}>Back</Button>;
 
 export function ReviewStep({ draft, request }: { draft: Draft; request: InstallRequest }) {
   // Never reused: a review speaks of the cluster as it was.
   const { data, error, isFetching, refetch } = useCall("review_install", { install: request }, { gcTime: 0 });
-  if (data && !error && !isFetching)
+  const isWaiting = isFetching || !draft.choice?.chart;
+  if (data && !error && !isWaiting)
     return <Reviewed draft={draft} request={request} review={data} reviewAgain={refetch} />;
   return (
     <Step title="Review" back={BACK}>
-      {error && !isFetching ? (
+      {error && !isWaiting ? (
         <Refused draft={draft} request={request} problem={error} retry={refetch} />
       ) : (
         <Loading>Rendering the chart, and checking it against the cluster…</Loading>
@@ -36,10 +40,10 @@ type ReviewedProps = { draft: Draft; request: InstallRequest; review: Review; re
 
 function Reviewed({ draft, request, review, reviewAgain }: ReviewedProps) {
   const [typed, setTyped] = useState("");
-  const start = useMutation({ mutationFn: () => submit(draft, review.id, review.production ? typed : null) });
-  const deletes = review.findings.some(({ check }) => check === "data");
-  const toType = review.production ? review.context : deletes ? review.name : null;
-  const blocked = review.findings.some(({ blocks }) => blocks);
+  const { id, confirmation, objects, findings } = review;
+  const start = useMutation({ mutationFn: (id: number) => submit(draft, id, confirmation && typed) });
+  const isChartAtFault = findings.some(({ check, blocks }) => blocks && OF_THE_CHART.includes(check));
+  const checkAgain = () => (isOnDisk(draft.choice?.chart) ? rereadChart(draft, request) : reviewAgain());
   const verb = review.upgrades ? "Upgrade" : "Install";
   return (
     <Step
@@ -47,20 +51,22 @@ function Reviewed({ draft, request, review, reviewAgain }: ReviewedProps) {
       back={BACK}
       actions={
         <>
-          {blocked && <Button onClick={toValues}>Edit values</Button>}
-          {toType && !blocked && (
+          {id === null && <Button onClick={checkAgain}>Check again</Button>}
+          {isChartAtFault && <Button onClick={toChart}>Choose another chart</Button>}
+          {id === null && <Button onClick={toValues}>Edit values</Button>}
+          {id !== null && confirmation && (
             <div className={styles.confirm}>
-              <label htmlFor="confirmation" className="truncate" title={toType}>
-                Type <strong>{toType}</strong> to confirm
+              <label htmlFor="confirmation" className="truncate" title={confirmation}>
+                Type <strong>{confirmation}</strong> to confirm
               </label>
               <Input id="confirmation" value={typed} onChange={(event) => setTyped(event.target.value)} />
             </div>
           )}
           <Button
             variant="primary"
-            disabled={blocked || (toType !== null && typed !== toType)}
+            disabled={id === null || (confirmation !== null && typed !== confirmation)}
             busy={start.isPending}
-            onClick={() => start.mutate()}
+            onClick={() => id !== null && start.mutate(id)}
           >
             {verb} release
           </Button>
@@ -74,10 +80,16 @@ function Reviewed({ draft, request, review, reviewAgain }: ReviewedProps) {
           </ProblemNotice>
         )}
         <Summary review={review} />
-        <Checks findings={review.findings} />
-        <Findings findings={review.findings} remedies={request.remedies} />
+        <Checks review={review} />
+        <Findings findings={findings} remedies={request.remedies} />
       </Lead>
-      <Objects objects={review.objects} defaults={review.defaults} />
+      {objects ? (
+        <Objects objects={objects} defaults={review.defaults} />
+      ) : (
+        <Empty icon={PackageOpen} title="Nothing to preview yet">
+          The objects and the other checks follow once this is resolved.
+        </Empty>
+      )}
       <div className={styles.command}>
         <code className="truncate" title={review.command}>
           {review.command}

@@ -138,9 +138,12 @@ fn found(chart: ListedChart, repository: &Repository, query: &ChartQuery) -> Fou
     let installed =
         query.installed.iter().find(|(name, version)| *name == chart.name && chart.versions.all.contains(version));
     let version = installed.map_or(&chart.versions.latest, |(_, version)| version).clone();
-    let repo = query.repo.as_deref().unwrap_or(repository.label());
     FoundChart {
-        source: ChartRef { chart: chart.name.clone(), repo: Some(repo.into()), version: Some(version.clone()) },
+        source: ChartRef {
+            chart: chart.name.clone(),
+            repo: Some(repository.label().into()),
+            version: Some(version.clone()),
+        },
         app_version: chart.app_version.filter(|_| version == chart.versions.latest),
         name: chart.name,
         version,

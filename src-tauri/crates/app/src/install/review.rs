@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fitout_helm::{
-    Archive, ChartRef, Check, DefaultChange, Finding, Metadata, ObjectChange, Options, Record, Release, Remedy,
-    Request, Secrets, Target,
+    Archive, ChartRef, Check, DefaultChange, Error, Finding, Metadata, ObjectChange, Options, Preview, Record, Release,
+    Remedy, Request, Secrets, Target,
 };
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -39,7 +39,8 @@ fn default_timeout() -> Duration {
 #[derive(Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Review {
-    pub id: u32,
+    /// Null if a finding blocks, since the install then cannot be started.
+    pub id: Option<u32>,
     pub context: String,
     pub server: String,
     pub namespace: String,
@@ -49,21 +50,25 @@ pub struct Review {
     /// The revision that this upgrades; null for a first install.
     pub upgrades: Option<Release>,
     pub creates_namespace: bool,
-    pub objects: Vec<ObjectChange>,
-    /// Those that block come first. With any of them, the install cannot be started.
+    /// Null if a finding stopped Helm's preview, and with it the other checks.
+    pub objects: Option<Vec<ObjectChange>>,
+    /// Those that block come first.
     pub findings: Vec<Finding>,
+    /// What the checks could not try, in phrases.
+    pub untried: Vec<String>,
     pub defaults: Vec<DefaultChange>,
     /// The equivalent Helm command.
     pub command: String,
-    /// The context is production: `start_install` needs its name typed as `confirmation`.
     pub production: bool,
+    /// What `start_install` needs typed: a production context's name, or else the release's if data is deleted.
+    pub confirmation: Option<String>,
 }
 
 /// All that the install will use, fixed at the moment of the review.
 pub(super) struct Reviewed {
     pub request: Request,
     pub plan: Arc<Plan>,
-    pub blocker: Option<Finding>,
+    pub confirmation: Option<String>,
 }
 
 impl App {
@@ -99,41 +104,50 @@ impl App {
         };
 
         let known = Secrets::of_request(&present.records(), &request);
-        let preview = self.helm().await?.preview(&request, &known).await;
-        let preview = preview.map_err(|error| self.point_at_value(chart_id, given, error.into()))?;
-        let secrets = Secrets::of_request(&[present.records(), vec![&preview.record]].concat(), &request);
-        let preflight = cluster.check(&request, before, &preview.record, &secrets).await?;
-        let objects = preflight.objects(fitout_helm::changes(before, &preview.record, &secrets));
-        let mut findings = preflight.findings;
-        // The record of sources only adds a warning here, so a damaged one stops no install.
-        let sources = self.provenances().unwrap_or_default();
-        let recorded = upgrades.as_ref().and_then(|old| sources.of(cluster.session.connection().server(), old));
-        let about_chart = warnings(&request.chart, upgrades.as_ref(), recorded.map(|known| &known.source))
-            .chain(upgrades.as_ref().and_then(|old| self.manager_warning(&context, old)))
-            .chain(preview.warnings)
-            .chain(self.doubts_about(chart_id, state.as_ref(), &preview.record));
-        findings.extend(about_chart.map(|message| Finding::warning(Check::Chart, message, "")));
-        let blocker = findings.first().filter(|finding| finding.blocks).cloned();
-
-        let review = Review {
-            id: 0,
+        let mut review = Review {
+            id: None,
             server: cluster.session.connection().server().into(),
             chart: request.chart.metadata.name.clone(),
             version: request.chart.metadata.version.clone(),
-            objects,
-            findings,
-            defaults: before
-                .map(|old| fitout_helm::changed_defaults(old, &preview.record, &secrets))
-                .unwrap_or_default(),
-            upgrades: upgrades
-                .map(|release| Release { description: secrets.mask_text(&release.description), ..release }),
+            objects: None,
+            findings: Vec::new(),
+            untried: Vec::new(),
+            defaults: Vec::new(),
+            upgrades: upgrades.map(|release| Release { description: known.mask_text(&release.description), ..release }),
             command: request.command_line(),
+            confirmation: production.then(|| context.clone()),
             context,
             namespace,
             name,
             creates_namespace,
             production,
         };
+        let Preview { record, warnings, untried } = match self.helm().await?.preview(&request, &known).await {
+            Ok(preview) => preview,
+            Err(Error::Failed(failure)) if !failure.findings.is_empty() => {
+                return Ok(Review { findings: failure.findings, ..review });
+            }
+            Err(error) => return Err(self.point_at_value(chart_id, given, error.into())),
+        };
+        let secrets = Secrets::of_request(&[present.records(), vec![&record]].concat(), &request);
+        let preflight = cluster.check(&request, before, &record, &secrets).await?;
+        let doubts = [
+            self.doubts_about_chart(&request.chart, &review),
+            warnings,
+            self.doubts_about(chart_id, state.as_ref(), &record),
+        ];
+        let doubts = doubts.into_iter().flatten().map(|message| Finding::warning(Check::Chart, message, ""));
+        review.objects = Some(preflight.objects(fitout_helm::changes(before, &record, &secrets)));
+        review.findings = preflight.findings.into_iter().chain(doubts).collect();
+        review.untried = preflight.untried.into_iter().chain(untried.map(Into::into)).collect();
+        review.defaults = before.map(|old| fitout_helm::changed_defaults(old, &record, &secrets)).unwrap_or_default();
+        if review.findings.iter().any(|finding| finding.blocks) {
+            return Ok(review);
+        }
+        if review.findings.iter().any(|finding| finding.check == Check::Data) {
+            review.confirmation.get_or_insert_with(|| review.name.clone());
+        }
+
         let plan = Plan {
             target: request.target.clone(),
             operation: if request.is_upgrade { Operation::Upgrade } else { Operation::Install },
@@ -141,11 +155,32 @@ impl App {
             version: review.version.clone(),
             cluster,
             latest_revision: present.latest_revision,
-            objects: preview.record.applied_refs(request.is_upgrade),
+            objects: record.applied_refs(request.is_upgrade),
             secrets,
         };
-        let reviewed = Reviewed { request, plan: Arc::new(plan), blocker };
-        Ok(Review { id: lock(&self.installs).reviews.add(Arc::new(reviewed)), ..review })
+        let reviewed = Reviewed { request, plan: Arc::new(plan), confirmation: review.confirmation.clone() };
+        Ok(Review { id: Some(lock(&self.installs).reviews.add(Arc::new(reviewed))), ..review })
+    }
+
+    fn doubts_about_chart(&self, chart: &Archive, review: &Review) -> Vec<String> {
+        let retired = chart.warning().map(String::from);
+        let Some(old) = &review.upgrades else { return Vec::from_iter(retired) };
+        let Metadata { name, version, .. } = &chart.metadata;
+        let step = match old.chart == *name {
+            true => fitout_helm::is_newer(&old.version, version)
+                .then(|| format!("This is a downgrade, from {} to {version}.", old.version)),
+            false => {
+                Some(format!("“{}” is a release of another chart, {}, and this replaces it.", old.name, old.chart))
+            }
+        };
+        let place = |source: &ChartRef| source.repo.clone().unwrap_or_else(|| source.chart.clone());
+        // The record of sources only adds a warning here, so a damaged one stops no install.
+        let sources = self.provenances().unwrap_or_default();
+        let (was, now) = (sources.of(&review.server, old).map(|known| place(&known.source)), place(&chart.source));
+        // Each version of a packaged chart is a file of its own.
+        let moved = was.filter(|was| *was != now && !was.ends_with(".tgz"));
+        let moved = moved.map(|was| format!("This chart is from {now}, and the installed one was from {was}."));
+        [step, moved, retired, self.manager_warning(&review.context, old)].into_iter().flatten().collect()
     }
 }
 
@@ -159,23 +194,4 @@ fn refuse_if_overtaken(name: &str, based_on: Option<u32>, installed: Option<&Rel
     };
     Err(Problem::new(ProblemCode::Conflict, format!("Somebody has {what} while you were editing."))
         .hint("Your values are kept. See what they changed before you go on."))
-}
-
-fn warnings(
-    chart: &Archive,
-    upgrades: Option<&Release>,
-    old_source: Option<&ChartRef>,
-) -> impl Iterator<Item = String> + use<> {
-    let Metadata { name, version, .. } = &chart.metadata;
-    let step = upgrades.and_then(|old| match old.chart == *name {
-        true => fitout_helm::is_newer(&old.version, version)
-            .then(|| format!("This is a downgrade, from {} to {version}.", old.version)),
-        false => Some(format!("“{}” is a release of another chart, {}, and this replaces it.", old.name, old.chart)),
-    });
-    let place = |source: &ChartRef| source.repo.clone().unwrap_or_else(|| source.chart.clone());
-    // Each version of a packaged chart is a file of its own.
-    let moved = old_source.map(place).filter(|old| *old != place(&chart.source) && !old.ends_with(".tgz"));
-    let moved =
-        moved.map(|old| format!("This chart is from {}, and the installed one was from {old}.", place(&chart.source)));
-    step.into_iter().chain(moved).chain(chart.warning().map(Into::into))
 }

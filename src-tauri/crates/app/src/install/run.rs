@@ -14,8 +14,9 @@ impl App {
     pub async fn start_install(self: &Arc<Self>, review: u32, confirmation: Option<&str>) -> Result<u32> {
         let closed = || Problem::new(ProblemCode::Conflict, "That review is no longer open.").hint("Review it again.");
         let reviewed = lock(&self.installs).reviews.get(review).cloned().ok_or_else(closed)?;
-        if let Some(blocker) = reviewed.blocker.clone() {
-            return Err(blocker.into());
+        if let Some(wanted) = reviewed.confirmation.as_deref().filter(|wanted| confirmation != Some(wanted)) {
+            let message = format!("What was typed is not “{wanted}”, so nothing was changed.");
+            return Err(Problem::new(ProblemCode::NeedsConfirmation, message).hint("Type that name to confirm."));
         }
         let (app, plan) = (self.clone(), reviewed.plan.clone());
         self.start_change(plan, confirmation, |progress| async move { app.install(&reviewed, &progress).await }).await

@@ -31,6 +31,7 @@ impl From<fitout_helm::Error> for Problem {
                 HelmMissing,
                 "Install Helm 4 (https://helm.sh/docs/intro/install/) on PATH, or name it in FITOUT_HELM.",
             ),
+            Error::Scratch(_) => (Chart, "Check the permissions and the free space of the temporary folder."),
             Error::Read { .. } => (Chart, "Check the path and its permissions."),
             Error::NotAChart { .. } => {
                 (Chart, "Choose the folder that holds Chart.yaml, or a .tgz that Helm packaged.")

@@ -10,9 +10,9 @@ use fitout_app::{
 use super::change::{ask, check_confirmation, declined, diff, follow};
 use super::releases::resolve;
 use super::search::with_login_hint;
-use crate::args::Caution;
 use crate::args::install::InstallArgs;
-use crate::output;
+use crate::args::{Caution, Consent};
+use crate::{output, prompt};
 
 const DEFAULTS_SHOWN: usize = 20;
 
@@ -26,7 +26,7 @@ async fn review_and_install(app: &Arc<App>, args: InstallArgs) -> Result<()> {
     let mut stop = StopRequests::listen().map_err(|cause| Problem::new(ProblemCode::Internal, cause))?;
     let start = async {
         let Some((review, confirmation)) = review(app, args).await? else { return Ok(None) };
-        app.start_install(review.id, confirmation.as_deref()).await.map(Some)
+        app.start_install(review, confirmation.as_deref()).await.map(Some)
     };
     let started = tokio::select! { started = start => started?, () = stop.next() => return Err(declined()) };
     match started {
@@ -35,8 +35,8 @@ async fn review_and_install(app: &Arc<App>, args: InstallArgs) -> Result<()> {
     }
 }
 
-/// The review and the typed confirmation, unless this is a dry run.
-async fn review(app: &App, args: InstallArgs) -> Result<Option<(Review, Option<String>)>> {
+/// The review's id and the typed confirmation, unless this is a dry run.
+async fn review(app: &App, args: InstallArgs) -> Result<Option<(u32, Option<String>)>> {
     let remedies = args.remedies();
     let InstallArgs { name, chart, repo, version, target, values, caution, timeout, .. } = args;
     let Caution { dry_run, consent } = caution;
@@ -46,22 +46,31 @@ async fn review(app: &App, args: InstallArgs) -> Result<Option<(Review, Option<S
     let values = if values.is_empty() { Overrides::Installed } else { Overrides::Files(values) };
     let request = InstallRequest { context, namespace, name, chart, values, based_on: None, remedies, timeout };
     let review = app.review_install(request).await?;
-    let mut blockers: Vec<_> = review.findings.iter().filter(|finding| finding.blocks).map(problem).collect();
-    if let Some(last) = blockers.pop() {
+    let Some(id) = review.id else {
+        let mut blockers: Vec<_> = review.findings.iter().filter(|finding| finding.blocks).map(problem).collect();
+        let last = blockers.pop().unwrap_or_else(declined);
         output::progress(&(describe(&review) + "\n"));
         output::problems(&blockers, false);
         return Err(last);
-    }
+    };
     if dry_run {
         output::result(&describe(&review));
         return Ok(None);
     }
     output::progress(&(describe(&review) + "\n"));
 
-    let (context, production) = (review.context.clone(), review.production);
-    let asked = tokio::task::spawn_blocking(move || ask(&context, production, consent));
-    let confirmation = asked.await.map_err(|_| declined())??;
-    Ok(Some((review, confirmation)))
+    let confirmation =
+        tokio::task::spawn_blocking(move || confirm(review, consent)).await.map_err(|_| declined())??;
+    Ok(Some((id, confirmation)))
+}
+
+fn confirm(Review { context, production, confirmation, .. }: Review, consent: Consent) -> Result<Option<String>> {
+    match confirmation.filter(|_| !production) {
+        // With --yes, the name on the command line is the one that was typed.
+        Some(name) if consent.yes => Ok(Some(name)),
+        Some(name) if prompt::is_possible() => Ok(Some(prompt::ask(&format!("Type {name} to go on: ")))),
+        _ => ask(&context, production, consent),
+    }
 }
 
 fn describe(review: &Review) -> String {
@@ -78,18 +87,20 @@ fn describe(review: &Review) -> String {
         format!("in {new}namespace {namespace} on {context} ({server})"),
         String::new(),
     ];
-    for object in review.objects.iter().filter(|object| object.change != Change::Unchanged) {
+    let objects = review.objects.iter().flatten();
+    for object in objects.clone().filter(|object| object.change != Change::Unchanged) {
         let verb = if object.hooks.is_empty() { output::word(object.change) } else { "hook".into() };
         lines.push(format!("  {verb:6}  {} {}", object.kind, object.name));
         if object.change == Change::Update {
             lines.extend(diff(&object.before, &object.after));
         }
     }
-    let unchanged = review.objects.iter().filter(|object| object.change == Change::Unchanged).count();
+    let unchanged = objects.filter(|object| object.change == Change::Unchanged).count();
     lines.extend((unchanged > 0).then(|| format!("  {unchanged} unchanged")));
     lines.extend(defaults(&review.defaults));
     let warnings = review.findings.iter().filter(|finding| !finding.blocks);
     lines.extend(warnings.map(|finding| format!("\n{}", output::describe("warning", &problem(finding)))));
+    lines.extend((!review.untried.is_empty()).then(|| format!("\nNot tried: {}.", review.untried.join("; "))));
     lines.push(format!("\nAs Helm would: {}", review.command));
     lines.join("\n")
 }

@@ -4,8 +4,9 @@ use fitout_app::values::{Editing, Field};
 use fitout_app::{App, ChartRef, Problem, ProblemCode, Result};
 use serde_json::json;
 
+use super::search::with_login_hint;
 use crate::args::values::ValuesArgs;
-use crate::output::{self, word};
+use crate::output::{self, shorten, word};
 
 const WIDEST_DEFAULT: usize = 28;
 const WIDEST_DESCRIPTION: usize = 80;
@@ -18,7 +19,7 @@ pub async fn run(app: &App, args: ValuesArgs) -> Result<()> {
 
 async fn print(app: &App, args: ValuesArgs) -> Result<()> {
     let ValuesArgs { chart, words, repo, version, recipe, choose, context, format } = args;
-    let chart = app.open_chart(&ChartRef { chart, repo, version }).await?.id;
+    let chart = app.open_chart(&ChartRef { chart, repo, version }).await.map_err(with_login_hint)?.id;
     if recipe {
         let context = app.resolve_context(context.as_deref())?;
         return print_recipe(app, Editing { context, namespace: String::new(), chart, values: String::new() }, &choose);
@@ -38,8 +39,8 @@ async fn print(app: &App, args: ValuesArgs) -> Result<()> {
         [
             field.label.clone(),
             word(field.kind),
-            cut(&default, WIDEST_DEFAULT),
-            cut(&field.description, WIDEST_DESCRIPTION),
+            shorten(&default, WIDEST_DEFAULT),
+            shorten(&field.description, WIDEST_DESCRIPTION),
         ]
     };
     match format.json {
@@ -78,8 +79,4 @@ fn print_recipe(app: &App, mut editing: Editing, chosen: &[String]) -> Result<()
     filling.warnings.iter().for_each(|warning| output::progress(&format!("warning: {warning}")));
     output::result(&editing.values);
     Ok(())
-}
-
-fn cut(text: &str, width: usize) -> String {
-    text.char_indices().nth(width).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
 }

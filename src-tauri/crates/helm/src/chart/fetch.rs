@@ -7,7 +7,7 @@ use fitout_platform::files;
 use tempfile::TempDir;
 
 use super::{Archive, ChartRef, Location};
-use crate::repository::{Freshness, registry};
+use crate::repository::{Freshness, PrivateList, registry};
 use crate::run::failure::without_logins;
 use crate::{Error, Helm, Repository};
 
@@ -24,25 +24,23 @@ impl Helm {
 
     pub async fn fetch(&self, reference: &ChartRef) -> Result<Archive, Error> {
         let mut location = Location::of(reference)?;
-        let folder = files::scratch_folder().map_err(|cause| unreadable(&std::env::temp_dir(), cause))?;
+        let folder = files::scratch_folder().map_err(Error::Scratch)?;
         let version = reference.version.as_deref();
+        // Each way gives the arguments that name the chart in a command to copy.
         let arguments = match &mut location {
             Location::Path(path) => self.package(path, folder.path()).await?,
-            Location::Url(url) => {
-                let has_login = crate::repositories()?.iter().any(|listed| listed.shares_server_with(url));
-                self.pull(vec![url.clone()], None, has_login, folder.path()).await?
-            }
+            Location::Url(url) => self.pull_archive(url, folder.path()).await?,
             Location::Registry { address, tag } => {
                 if tag.is_none() && !address.contains('@') {
                     // Helm's own choice passes over tags that begin with a `v`.
                     *tag = registry::versions(address).await.ok().map(|versions| versions.latest);
                 }
-                let arguments = [address.clone()].into_iter().chain(registry::plain_http_flag(address).await).collect();
-                self.pull(arguments, tag.as_deref(), false, folder.path()).await?
+                let flags = Vec::from_iter(registry::plain_http_flag(address).await);
+                self.pull(address, tag.as_deref(), flags.clone(), folder.path()).await?;
+                [vec![address.clone()], flags].concat()
             }
             Location::Repository { repository, chart } => {
-                let arguments = self.name_in(repository, chart, version).await?;
-                self.pull(arguments, version, repository.name.is_some(), folder.path()).await?
+                self.pull_from(repository, chart, version, folder.path()).await?
             }
         };
         open(reference, &location, arguments, folder)
@@ -50,47 +48,56 @@ impl Helm {
 
     async fn package(&self, path: &Path, destination: &Path) -> Result<Vec<String>, Error> {
         if !path.is_dir() {
-            fs::copy(path, destination.join("chart.tgz")).map_err(|cause| unreadable(path, cause))?;
+            let unreadable = |cause: io::Error| Error::Read { path: path.into(), cause: cause.to_string() };
+            fs::copy(path, destination.join("chart.tgz")).map_err(unreadable)?;
         } else if path.join("Chart.yaml").exists() {
             let destination = format!("--destination={}", destination.display());
-            self.run(&["package", &destination, "--", &path.to_string_lossy()]).await?;
+            self.run(&["package"], vec![destination], &[&path.to_string_lossy()], "").await?;
         } else {
             return Err(Error::NotAChart { path: path.into(), cause: "it has no Chart.yaml".into() });
         }
         Ok(vec![path.to_string_lossy().into()])
     }
 
-    /// A listed repository goes by its name, under which Helm finds its login.
-    async fn name_in(&self, repository: &Repository, chart: &str, version: Option<&str>) -> Result<Vec<String>, Error> {
-        let Some(name) = &repository.name else {
-            return Ok(vec![chart.into(), format!("--repo={}", repository.address)]);
-        };
+    /// Helm sees the user's list only where that may have the login: it reads every index there, which takes seconds.
+    async fn pull_archive(&self, url: &str, into: &Path) -> Result<Vec<String>, Error> {
+        let is_signed = url.contains('?');
+        if !is_signed && crate::repositories()?.iter().any(|listed| listed.shares_server_with(url)) {
+            self.pull(url, None, Vec::new(), into).await?;
+        } else {
+            let list = PrivateList::of_archive(url).map_err(Error::Scratch)?;
+            let chart = format!("{}/{}", PrivateList::NAME, PrivateList::ONLY_CHART);
+            self.pull(&chart, None, list.flags().into(), into).await?;
+        }
+        Ok(vec![url.into()])
+    }
+
+    async fn pull_from(
+        &self,
+        repository: &Repository,
+        chart: &str,
+        version: Option<&str>,
+        into: &Path,
+    ) -> Result<Vec<String>, Error> {
         let cached = repository.cached().await.ok().flatten().unwrap_or_default();
         let mut versions = cached.iter().filter(|listed| listed.name == chart).flat_map(|listed| &listed.versions.all);
         if !versions.any(|listed| Some(listed.as_str()) == version) {
             // "The latest" must include one that was published a moment ago.
             self.update(repository, Freshness::Now).await?;
+        } else if repository.name.is_none() {
+            // Nothing else keeps this index fresh.
+            self.update(repository, Freshness::Recent).await?;
         }
-        Ok(vec![format!("{name}/{chart}")])
+        let (list, named) = (repository.private_list()?, format!("{}/{chart}", repository.name_for_helm()));
+        let flags = list.iter().flat_map(PrivateList::flags).collect();
+        self.pull(&named, version, flags, into).await?;
+        Ok(if list.is_some() { vec![chart.into(), format!("--repo={}", repository.address)] } else { vec![named] })
     }
 
-    /// `arguments` are the chart and then its flags. Helm sees the user's repositories only if it `needs_list`: it
-    /// would read every one's index, which takes seconds, and fail if one is missing.
-    async fn pull(
-        &self,
-        arguments: Vec<String>,
-        version: Option<&str>,
-        needs_list: bool,
-        into: &Path,
-    ) -> Result<Vec<String>, Error> {
-        let own = [
-            Some(format!("--destination={}", into.display())),
-            version.map(|exact| format!("--version={exact}")),
-            (!needs_list).then(|| format!("--repository-config={}", into.join("none").display())),
-        ];
-        let flags = own.iter().flatten().chain(&arguments[1..]).map(String::as_str);
-        self.run(&["pull"].into_iter().chain(flags).chain(["--", &arguments[0]]).collect::<Vec<_>>()).await?;
-        Ok(arguments)
+    async fn pull(&self, chart: &str, version: Option<&str>, mut flags: Vec<String>, into: &Path) -> Result<(), Error> {
+        flags.push(format!("--destination={}", into.display()));
+        flags.extend(version.map(|exact| format!("--version={exact}")));
+        self.run(&["pull"], flags, &[chart], "").await
     }
 }
 
@@ -104,8 +111,4 @@ fn open(reference: &ChartRef, location: &Location, arguments: Vec<String>, folde
     let version = archive.source.version.iter().map(|version| format!("--version={version}"));
     archive.arguments = arguments.iter().map(|argument| without_logins(argument)).chain(version).collect();
     Ok(archive)
-}
-
-fn unreadable(path: &Path, cause: io::Error) -> Error {
-    Error::Read { path: path.into(), cause: cause.to_string() }
 }

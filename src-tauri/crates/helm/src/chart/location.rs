@@ -110,7 +110,12 @@ mod tests {
             [("shelf", "https://me:hunter2@charts.invalid/a"), ("keyed", "https://token@charts.invalid/b?sig=1")];
         assert_eq!(source("shelf/web", None, &listed).unwrap(), ["web", "https://charts.invalid/a", "1.2.3"]);
         assert_eq!(source("web", Some("keyed"), &listed).unwrap(), ["web", "https://charts.invalid/b", "1.2.3"]);
-        for address in ["https://me:hunter2@charts.invalid/web.tgz", "oci://token@registry.invalid/web"] {
+        for address in [
+            "https://me:hunter2@charts.invalid/web.tgz",
+            "https://me:hunter/2@charts.invalid/web.tgz",
+            "oci://token@registry.invalid/web",
+            "oci://registry.invalid/web?token=1",
+        ] {
             assert!(matches!(source(address, None, &[]), Err(Error::PasswordInUrl)));
         }
     }

@@ -1,46 +1,17 @@
 //! Submits each object to the API server as a dry run.
-//!
-//! The objects are tried against the cluster as it is, while an install changes it step by step. So a refusal fails
-//! the review only if no earlier step could clear it.
+
+use std::collections::BTreeSet;
 
 use fitout_cluster::{Answer, ObjectRef};
 use serde_json::json;
 
+use super::verdict::Verdict;
 use super::{Check, Course, Finding, Subject, apis, at_once};
 use crate::run::failure;
 use crate::{Error, FailureKind, Remedy};
 
-/// Faults in an object itself, wherever it goes.
-const MALFORMED: [&str; 4] =
-    ["error decoding YAML", "failed to create typed patch object", " is invalid: ", "cannot be handled as"];
-const NOT_PERMITTED: [&str; 2] = ["cannot patch resource", "cannot create resource"];
-/// Clashes with the object that has this name now.
-const CLASHING: [&str; 4] = ["field is immutable", "Apply failed with", "Forbidden: updates", "may not change"];
-const AGAINST_RULES: [&str; 4] = ["exceeded quota", "denied request", "denied the request", "violates PodSecurity"];
-const KINDS_OF_RULE: [&str; 5] = [
-    "Namespace",
-    "ResourceQuota",
-    "MutatingWebhookConfiguration",
-    "ValidatingAdmissionPolicy",
-    "ValidatingWebhookConfiguration",
-];
-
-/// What comes of trying a client-side upgrade on the server, which keeps the fields that Helm would take away.
-const OF_THE_TRIAL: [&str; 5] = [
-    "duplicate entries for key",
-    "Duplicate value",
-    "may not specify more than",
-    "may not be specified when",
-    "may not be used when",
-];
 /// It always exists and, unlike `default`, holds no namesake of a chart's objects.
 const STAND_IN: &str = "kube-public";
-
-enum Verdict {
-    Fails,
-    Doubtful,
-    Harmless,
-}
 
 impl Course<'_> {
     pub(super) async fn admission(&self) -> Result<Vec<Finding>, Error> {
@@ -80,8 +51,12 @@ impl Course<'_> {
         Ok(match self.judge(subject, is_elsewhere, &refusal) {
             Verdict::Fails => Some(self.refusal(&words)),
             Verdict::Doubtful => {
-                let hint = "An earlier step of the install may yet clear this.";
-                Some(Finding::warning(Check::Admission, format!("The cluster may refuse {words}."), hint))
+                let hint = match is_elsewhere {
+                    true => "It was tried in kube-public, and the new namespace may have other rules.",
+                    false => "An earlier step of the install may yet clear this.",
+                };
+                let message = format!("The cluster may refuse {}.", words.trim_end_matches('.'));
+                Some(Finding::warning(Check::Admission, message, hint))
             }
             Verdict::Harmless => None,
         })
@@ -95,49 +70,19 @@ impl Course<'_> {
         Finding { remedy, ..Finding::blocker(check, &failure.message, failure.hint).with_detail(detail) }
     }
 
-    fn judge(&self, subject: &Subject, is_elsewhere: bool, refusal: &str) -> Verdict {
-        let says = |fragments: &[&str]| fragments.iter().any(|fragment| refusal.contains(fragment));
-        let fails_unless = |may_clear: bool| if may_clear { Verdict::Doubtful } else { Verdict::Fails };
-        let is_true_to_life = !is_elsewhere && !subject.is_hook();
-        let first_hook = if self.request.is_upgrade { "pre-upgrade" } else { "pre-install" };
-        let runs_hooks_first = self.subjects.iter().flat_map(|it| &it.place.hooks).any(|event| event == first_hook);
-        let changes_rules = KINDS_OF_RULE.into_iter().any(|kind| self.of_kind(kind).next().is_some());
-
-        if refusal.starts_with("namespaces ") && refusal.ends_with(" not found") {
-            fails_unless(runs_hooks_first)
-        } else if says(&["failed calling webhook"]) {
-            let is_brought = self
-                .of_kind("Service")
-                .any(|service| refusal.contains(&format!("{}.{}.svc", service.place.name, service.place.namespace)));
-            fails_unless(is_elsewhere || is_brought || changes_rules || runs_hooks_first)
-        } else if !self.is_server_side() && says(&OF_THE_TRIAL) {
-            Verdict::Harmless
-        } else if says(&["not found"]) {
-            // Such as a Pod's service account, which comes first.
-            Verdict::Harmless
-        } else if says(&["cannot create resource"]) && subject.place.kind != "Namespace" {
-            // The check of permissions lists these together.
-            Verdict::Harmless
-        } else if says(&NOT_PERMITTED) && !is_elsewhere {
-            Verdict::Fails
-        } else if says(&CLASHING) {
-            // A hook may delete an object that cannot be changed. A conflict has its remedy.
-            if is_true_to_life {
-                fails_unless(runs_hooks_first && !says(&["Apply failed with"]))
-            } else {
-                Verdict::Harmless
-            }
-        } else if says(&MALFORMED) {
-            // Where Helm 3 began a release, the server drops unknown fields that this stricter apply refuses.
-            fails_unless(!self.is_server_side() && says(&["field not declared in schema"]))
-        } else if is_true_to_life {
-            fails_unless(!says(&AGAINST_RULES) || changes_rules || runs_hooks_first)
-        } else {
-            Verdict::Harmless
-        }
+    pub(super) fn untried(&self) -> Vec<String> {
+        let namespaces = self.subjects.iter().map(|subject| &subject.place.namespace);
+        let new: BTreeSet<_> = namespaces.filter(|name| self.brings_namespace(name)).collect();
+        let elsewhere = new.into_iter().map(|name| format!("rules that only the new namespace {name} will have"));
+        let custom = match self.subjects.iter().filter(|subject| self.defines(&subject.place)).count() {
+            0 => None,
+            1 => Some("one object whose CRD the chart brings".into()),
+            count => Some(format!("{count} objects whose CRDs the chart brings")),
+        };
+        elsewhere.chain(custom).collect()
     }
 
-    fn is_server_side(&self) -> bool {
+    pub(super) fn is_server_side(&self) -> bool {
         self.record.apply_method == "ssa"
     }
 

@@ -3,6 +3,7 @@
 use fitout_cluster::Depth;
 
 use super::{CRD, Check, Course, Finding, found};
+use crate::manifest::asks_to_be_kept;
 use crate::{Error, Remedy};
 
 const HOLDERS: [(&str, &str); 4] = [
@@ -11,7 +12,9 @@ const HOLDERS: [(&str, &str); 4] = [
     ("PersistentVolume", "volume {}"),
     ("Namespace", "namespace {}, and all that is in it"),
 ];
-const HINT: &str = "Annotate it with helm.sh/resource-policy: keep to spare it, or install with --delete-data.";
+const HINT: &str = "Annotate it with helm.sh/resource-policy: keep to spare it, or let the upgrade delete it.";
+pub const WITHOUT_REVIEW: &str =
+    "Annotate it with helm.sh/resource-policy: keep to spare it, or use `fitout install --delete-data`.";
 
 impl Course<'_> {
     pub(super) async fn deleted_data(&self) -> Result<Vec<Finding>, Error> {
@@ -21,7 +24,7 @@ impl Course<'_> {
             for place in self.dropped().filter(|place| place.kind == kind) {
                 // Helm goes by the live object's annotation, and not the manifest's.
                 let live = found(self.inspector.read(place, Depth::Metadata).await?);
-                if live.is_some_and(|live| live["metadata"]["annotations"]["helm.sh/resource-policy"] != "keep") {
+                if live.is_some_and(|live| !asks_to_be_kept(&live)) {
                     names.push(place.name.clone());
                 }
             }

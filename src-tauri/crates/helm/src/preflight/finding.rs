@@ -10,12 +10,16 @@ const NAMED: usize = 3;
 pub enum Check {
     /// The chart itself, and what Helm said in rendering it.
     Chart,
+    /// The chart's `kubeVersion`.
+    Version,
     Admission,
     Permissions,
     Apis,
     Crds,
     Ownership,
     Classes,
+    /// Whether the release's record can be stored.
+    Size,
     /// What an upgrade would delete.
     Data,
     Workload,
@@ -39,7 +43,7 @@ impl Finding {
         Self { check, blocks: false, message: message.into(), hint, detail: String::new(), remedy: None }
     }
 
-    pub(super) fn blocker(check: Check, message: impl Into<String>, hint: &'static str) -> Self {
+    pub(crate) fn blocker(check: Check, message: impl Into<String>, hint: &'static str) -> Self {
         Self { blocks: true, ..Self::warning(check, message, hint) }
     }
 
@@ -74,6 +78,7 @@ impl From<Finding> for Error {
             _ if remedy.is_some() => FailureKind::Conflict,
             Check::Permissions => FailureKind::Forbidden,
             Check::Apis | Check::Crds => FailureKind::MissingKind,
+            Check::Version | Check::Size => FailureKind::Chart,
             _ => FailureKind::Values,
         };
         Error::failed(kind, message, hint, detail)

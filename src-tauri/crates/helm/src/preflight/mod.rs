@@ -8,6 +8,8 @@ mod data;
 mod finding;
 mod ownership;
 mod permissions;
+mod pods;
+mod verdict;
 
 pub use finding::{Check, Finding};
 use fitout_cluster::{Depth, Inspector, Live, ObjectRef};
@@ -25,6 +27,8 @@ const RUN_PODS: [&str; 8] =
 pub struct Preflight {
     /// Those that block come first.
     pub findings: Vec<Finding>,
+    /// What could not be tried, in phrases.
+    pub untried: Vec<String>,
     /// What Helm will do with the chart's `crds/`, which no manifest shows.
     crds: Vec<ObjectChange>,
     /// The chart's objects that the cluster lacks.
@@ -46,7 +50,10 @@ impl Preflight {
             _ => object,
         });
         let mut objects: Vec<_> = self.crds.iter().cloned().chain(corrected).collect();
-        objects.sort_by_key(|object| object.change);
+        // What runs is what a reader looks for first, and a CRD last.
+        objects.sort_by_key(|ObjectChange { change, kind, hooks, .. }| {
+            (*change, kind == CRD, !hooks.is_empty(), !RUN_PODS.contains(&kind.as_str()))
+        });
         objects
     }
 }
@@ -92,19 +99,25 @@ impl Releases {
             subjects: subjects(&self.inspector, record, request.is_upgrade).await?,
             crds: request.chart.crds(record.metadata()),
         };
-        let (admission, crds, permissions, classes) =
-            tokio::join!(course.admission(), course.crds(), course.permissions(), course.classes());
+        let (admission, pods, crds, permissions, classes) = tokio::join!(
+            course.admission(),
+            course.pod_security(),
+            course.crds(),
+            course.permissions(),
+            course.classes()
+        );
         let (about_crds, crds) = crds?;
         let mut findings =
-            [course.ownership(), permissions, admission?, about_crds, classes, course.workload()].concat();
+            [course.ownership(), permissions, admission?, pods?, about_crds, classes, course.workload()].concat();
         findings.extend(course.deleted_data().await?);
         findings.extend(before.and_then(|before| skipped_hooks(before, record)));
         findings.iter_mut().for_each(|finding| finding.mask(secrets));
         findings.sort_by_key(|finding| !finding.blocks);
         findings.dedup();
+        let untried = course.untried();
         let absent =
             course.subjects.into_iter().filter(|subject| subject.is_absent).map(|subject| subject.place).collect();
-        Ok(Preflight { findings, crds, absent })
+        Ok(Preflight { findings, untried, crds, absent })
     }
 
     /// For a caller that shows no review: fails if the install is sure to, and otherwise returns the warnings.
@@ -114,7 +127,11 @@ impl Releases {
             false => None,
         };
         let findings = self.check(request, before.as_ref(), record, secrets).await?.findings;
-        let warning = |finding: Finding| if finding.blocks { Err(finding.into()) } else { Ok(finding.message) };
+        let warning = |finding: Finding| match finding.remedy {
+            _ if !finding.blocks => Ok(finding.message),
+            Some(Remedy::DeleteData) => Err(Finding { hint: data::WITHOUT_REVIEW, ..finding }.into()),
+            _ => Err(finding.into()),
+        };
         findings.into_iter().filter(|finding| finding.check != Check::Workload).map(warning).collect()
     }
 }

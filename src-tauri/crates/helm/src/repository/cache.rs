@@ -6,22 +6,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use fitout_platform::files::{self, Replacement};
+use fitout_platform::files::Replacement;
 use fitout_platform::folders;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tokio::sync::Mutex;
 
 use super::index::read_index;
-use super::{ListedChart, Repository};
+use super::{ListedChart, PrivateList, Repository};
 use crate::{Error, FailureKind, Helm};
 
 /// An index this young is not downloaded again unasked.
 pub const RECENT: Duration = Duration::from_secs(15 * 60);
 const RETRY_AFTER: Duration = Duration::from_secs(60);
 const SUMMARY_VERSION: u32 = 1;
-/// The name of a repository that is not the user's, in a list of its own.
-const UNLISTED: &str = "unlisted";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Freshness {
@@ -61,10 +59,20 @@ impl Repository {
     }
 
     fn index(&self) -> Result<PathBuf, Error> {
-        Ok(match &self.name {
-            Some(name) => folders::helm_repository_cache().join(format!("{name}-index.yaml")),
-            None => self.own_folder()?.join(format!("{UNLISTED}-index.yaml")),
-        })
+        let folder = if self.name.is_some() { folders::helm_repository_cache() } else { self.own_folder()? };
+        Ok(folder.join(format!("{}-index.yaml", self.name_for_helm())))
+    }
+
+    pub(crate) fn name_for_helm(&self) -> &str {
+        self.name.as_deref().unwrap_or(PrivateList::NAME)
+    }
+
+    /// Nothing for one of the user's, which Helm finds in their list, with its login.
+    pub(crate) fn private_list(&self) -> Result<Option<PrivateList>, Error> {
+        if self.name.is_some() {
+            return Ok(None);
+        }
+        PrivateList::new(&self.address, Some(self.own_folder()?)).map(Some).map_err(Error::Scratch)
     }
 
     fn own_folder(&self) -> Result<PathBuf, Error> {
@@ -113,14 +121,8 @@ impl Helm {
 
     pub async fn download(&self, repository: &Repository) -> Result<(), Error> {
         let patience = if repository.age().is_some() { "--timeout=30s" } else { "--timeout=2m" };
-        if let Some(name) = &repository.name {
-            return self.run(&["repo", "update", patience, "--", name]).await.map(drop);
-        }
-        let folder = repository.own_folder()?;
-        // Helm would keep the address, signature and all, in this list.
-        let list = files::scratch_folder_in(&folder).map_err(|cause| self.cannot_run(cause))?;
-        let config = format!("--repository-config={}", list.path().join("repositories.yaml").display());
-        let cache = format!("--repository-cache={}", folder.display());
-        self.run(&["repo", "add", patience, &config, &cache, "--", UNLISTED, &repository.address]).await.map(drop)
+        let list = repository.private_list()?;
+        let flags = list.iter().flat_map(PrivateList::flags).chain([patience.into()]).collect();
+        self.run(&["repo", "update"], flags, &[repository.name_for_helm()], "").await
     }
 }

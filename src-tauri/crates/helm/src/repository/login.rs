@@ -26,8 +26,8 @@ impl Helm {
     /// `address` is any `oci://` address in the registry.
     pub async fn log_in_to_registry(&self, address: &str, login: &Login) -> Result<(), Error> {
         refuse_password(address)?;
-        let flags = login.flags().into_iter().chain(registry::plain_http_flag(address).await);
-        self.run_with(["registry", "login"], flags, &[registry::host(address)], Some(login)).await
+        let flags = login.flags().into_iter().chain(registry::plain_http_flag(address).await).collect();
+        self.run(&["registry", "login"], flags, &[registry::host(address)], &login.password).await
     }
 
     /// Adds it to the user's list, or changes the login of the one that is there.
@@ -44,21 +44,9 @@ impl Helm {
             None if listed.is_some() => return Ok(()),
             None => {}
         }
-        let flags = login.into_iter().flat_map(Login::flags).chain(listed.iter().flat_map(Entry::flags));
-        self.run_with(["repo", "add"], flags.collect::<Vec<_>>(), &[name, url], login).await
-    }
-
-    async fn run_with(
-        &self,
-        verb: [&str; 2],
-        flags: impl IntoIterator<Item = String>,
-        operands: &[&str],
-        login: Option<&Login>,
-    ) -> Result<(), Error> {
-        let flags: Vec<_> = flags.into_iter().collect();
-        let flags: Vec<_> = flags.iter().map(String::as_str).collect();
-        let args = [&verb[..], &flags, &["--"], operands].concat();
-        self.run_with_input(&args, login.map_or("", |login| &login.password)).await.map(drop)
+        let flags = login.into_iter().flat_map(Login::flags).chain(listed.iter().flat_map(Entry::flags)).collect();
+        let password = login.map_or("", |login| &login.password);
+        self.run(&["repo", "add"], flags, &[name, &without_login(url)], password).await
     }
 }
 

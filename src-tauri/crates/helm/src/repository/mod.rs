@@ -5,6 +5,7 @@ mod http;
 pub mod hub;
 mod index;
 mod login;
+mod private_list;
 pub(crate) mod registry;
 mod versions;
 
@@ -15,6 +16,7 @@ pub use cache::{Freshness, RECENT};
 use fitout_platform::{files, folders};
 pub use index::ListedChart;
 pub use login::Login;
+pub(crate) use private_list::PrivateList;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_saphyr::{DuplicateKeyPolicy, budget, options};
@@ -23,7 +25,7 @@ pub use versions::{Versions, is_newer};
 
 use crate::Error;
 
-const LIMIT_MB: u64 = 256;
+const LIMIT_MB: u64 = 512;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Repository {
@@ -105,8 +107,11 @@ pub(crate) fn without_login(address: &str) -> String {
 }
 
 pub(crate) fn refuse_password(address: &str) -> Result<(), Error> {
-    let authority = address.split_once("://").and_then(|(_, rest)| rest.split('/').next());
-    if authority.is_some_and(|authority| authority.contains('@')) { Err(Error::PasswordInUrl) } else { Ok(()) }
+    let Some((scheme, rest)) = address.split_once("://") else { return Ok(()) };
+    // A slash in a password ends the host early, and leaves no valid URL.
+    let authority = if Url::parse(address).is_ok() { rest.split('/').next().unwrap_or_default() } else { rest };
+    let is_signed_registry = scheme == "oci" && rest.contains('?');
+    if authority.contains('@') || is_signed_registry { Err(Error::PasswordInUrl) } else { Ok(()) }
 }
 
 fn read(path: &Path) -> Result<String, Error> {

@@ -109,7 +109,7 @@ const KNOWN: &[(&[&str], Explanation)] = &[
         ),
     ),
     (
-        &["field is immutable"],
+        &["is immutable", "forbidden: updates", "may not change"],
         (
             Values,
             "This would change a field that cannot change",
@@ -186,7 +186,7 @@ pub fn read(output: &str, secrets: &Secrets, otherwise: Explanation) -> Failure 
         _ if shown.len() < cause.len() => format!("{what}: {shown}…"),
         _ => format!("{what}: {}.", shown.trim_end_matches('.')),
     };
-    Failure { kind, message, hint, detail }
+    Failure { kind, message, hint, detail, findings: Vec::new() }
 }
 
 /// The part of Helm's error that a person needs, on one line.
@@ -208,6 +208,10 @@ fn cause_in(error: &str) -> String {
         refusal.lines().next().unwrap_or_default().replace(" : ", " answered ")
     } else if cause.contains("Unable to get an update from") {
         after(cause, "):\n").lines().next().unwrap_or_default().into()
+    } else if let Some((missing, _)) = cause.split_once(" not found in ").filter(|_| cause.contains(" index. (try")) {
+        format!("the repository has no {}", missing.trim_end().trim_end_matches(" matching"))
+    } else if let Some((wanted, found)) = cause.split_once(" which is incompatible with Kubernetes ") {
+        format!("it needs {}, and the cluster runs {found}", after(wanted, "kubeVersion: "))
     } else if cause.starts_with("execution error at") {
         after(cause, "): ").into()
     } else if let Some((object, state)) = cause.split_once(" not ready. status: ") {

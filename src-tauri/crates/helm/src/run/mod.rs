@@ -29,6 +29,7 @@ use crate::{Error, Secrets};
 
 pub struct Helm {
     program: PathBuf,
+    pub version: String,
     pub(crate) downloads: Downloads,
 }
 
@@ -37,13 +38,18 @@ impl Helm {
     pub async fn locate() -> Result<Self, Error> {
         let named = env::var_os("FITOUT_HELM").filter(|path| !path.is_empty()).map(PathBuf::from);
         let program = named.or_else(|| process::find_beside("fitout-helm")).or_else(|| process::find_on_path("helm"));
-        let helm = Self { program: program.ok_or(Error::HelmMissing)?, downloads: Downloads::default() };
+        let program = program.ok_or(Error::HelmMissing)?;
+        let helm = Self { program, version: String::new(), downloads: Downloads::default() };
         // Helm 2 prints its version and then fails, for want of its server.
         let output = helm.command().args(["version", "--short"]).kill_on_drop(true).output().await;
         let stdout = output.map_err(|cause| helm.cannot_run(cause))?.stdout;
         let version = String::from_utf8_lossy(&stdout).split_whitespace().last().unwrap_or("not Helm").to_owned();
         let major = version.trim_start_matches('v').split('.').next().and_then(|major| major.parse::<u32>().ok());
-        if major >= Some(4) { Ok(helm) } else { Err(Error::HelmTooOld { program: helm.program, version }) }
+        if major >= Some(4) {
+            Ok(Self { version, ..helm })
+        } else {
+            Err(Error::HelmTooOld { program: helm.program, version })
+        }
     }
 
     /// Inherited variables could point Helm at another cluster or storage, or switch off its TLS checks.
@@ -58,24 +64,23 @@ impl Helm {
         command
     }
 
-    /// For commands that touch no cluster. Returns what Helm printed.
-    pub(crate) async fn run(&self, args: &[&str]) -> Result<String, Error> {
-        self.run_with_input(args, "").await
-    }
-
-    pub(crate) async fn run_with_input(&self, args: &[&str], input: &str) -> Result<String, Error> {
+    /// For commands that touch no cluster. `input` is for a password.
+    pub(crate) async fn run(
+        &self,
+        verb: &[&str],
+        flags: Vec<String>,
+        operands: &[&str],
+        input: &str,
+    ) -> Result<(), Error> {
         let mut command = self.command();
-        command.args(args);
-        let output = output_of(command, input).await.map_err(|cause| self.cannot_run(cause))?;
-        let stdout = String::from_utf8_lossy(&output.stdout);
-        match output.status.success() {
-            true => Ok(stdout.into()),
-            false => Err(failure::explain(
-                &format!("{}\n{stdout}", String::from_utf8_lossy(&output.stderr)),
-                &Secrets::default(),
-                failure::IN_CHART,
-            )),
+        command.args(verb).args(flags).arg("--").args(operands);
+        let Output { status, stdout, stderr } =
+            output_of(command, input).await.map_err(|cause| self.cannot_run(cause))?;
+        if status.success() {
+            return Ok(());
         }
+        let said = format!("{}\n{}", String::from_utf8_lossy(&stderr), String::from_utf8_lossy(&stdout));
+        Err(failure::explain(&said, &Secrets::default(), failure::IN_CHART))
     }
 
     /// Values go to standard input as JSON, where neither other programs nor the disk see them.
