@@ -113,7 +113,7 @@ function Start({ run, also }: { run: StackRun; also: string[] }) {
         <Button
           variant="primary"
           icon={Play}
-          onClick={() => (run.production ? setTyped("") : start().catch(toastProblem))}
+          onClick={unlessRepeated(() => (run.production ? setTyped("") : start().catch(toastProblem)))}
         >
           Apply{run.production && "…"}
         </Button>

@@ -7,6 +7,7 @@ import { Input } from "../components/Field";
 import { Notice } from "../components/Notice";
 import { Card, PageBody, Section } from "../components/Page";
 import { Failed, Loading } from "../components/Placeholder";
+import { unlessRepeated } from "../lib/clicks";
 import { count } from "../lib/text";
 import type { LostCluster, ResourceChange, TerraformRun } from "../wire";
 import { Finding } from "./Findings";
@@ -83,7 +84,7 @@ export function PlanReview({ run }: { run: TerraformRun }) {
           variant={lostClusters.length > 0 ? "danger" : "primary"}
           disabled={!!confirmation && typed !== confirmation.name}
           busy={apply.isPending}
-          onClick={() => apply.mutate()}
+          onClick={unlessRepeated(apply.mutate)}
         >
           {run.targets.length > 0 || stage > 1 ? `Apply stage ${stage}` : "Apply"}
         </Button>
