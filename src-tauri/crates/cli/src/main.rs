@@ -3,6 +3,7 @@
 mod args;
 mod bar;
 mod commands;
+mod completion;
 mod output;
 mod prompt;
 
@@ -16,6 +17,7 @@ use fitout_app::{App, Problem, ProblemCode, Prompts, Result, diagnostics};
 
 fn main() -> ExitCode {
     diagnostics::log_panics();
+    completion::answer();
     let matches = args::parser().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let json = cli.command.prints_json();
@@ -60,11 +62,7 @@ fn run(Cli { kubeconfig, command }: Cli) -> Result<ExitCode> {
         Command::Check { module, format } => return check::run(app, module, format),
         Command::Terraform(action) => block_on(terraform::run(app, action))?,
         Command::Diagnostics => _ = output::result(&block_on(async { Ok(app.diagnostics().await) })?),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut args::parser(), "fitout", &mut script);
-            output::result(&String::from_utf8_lossy(&script));
-        }
+        Command::Completions { shell } => completion::print_script(shell),
     }
     Ok(ExitCode::SUCCESS)
 }

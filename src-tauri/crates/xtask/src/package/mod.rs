@@ -42,11 +42,10 @@ pub fn run(wanted: &[OsString]) -> Result<()> {
     for (name, program) in [("fitout", &cli), ("fitout-helm", &helm.program)] {
         fs::copy(program, stage.join(format!("{name}-{host}{}", env::consts::EXE_SUFFIX)))?;
     }
-    for shell in ["bash", "zsh", "fish"] {
-        fs::write(
-            stage.join(format!("completions.{shell}")),
-            Command::new(&cli).args(["completions", shell]).read()? + "\n",
-        )?;
+    // zsh runs its file in place of the first completion.
+    for (shell, end) in [("bash", ""), ("zsh", "_clap_dynamic_completer_fitout \"$@\"\n"), ("fish", "")] {
+        let script = Command::new(&cli).args(["completions", shell]).read()?;
+        fs::write(stage.join(format!("completions.{shell}")), format!("{script}\n{end}"))?;
     }
     announce("Collecting third-party notices");
     fs::write(stage.join("THIRD-PARTY-NOTICES.txt"), notices::collect(&host, &helm.prefix)?)?;
