@@ -37,7 +37,7 @@ journey("connecting takes a free name once, only adds lines, and can be undone",
   await world.apply();
 
   assert.match(await ok(world.fitout("connect", world.workspace)), /^Added harbour-2 /);
-  assert.match(await ok(world.fitout("connect", world.workspace)), /^harbour-2 is up to date/);
+  assert.match(await ok(world.fitout("connect", world.workspace)), /^Refreshed harbour-2/);
   assert.deepEqual(await contextNames(world), ["harbour", "harbour-2"]);
   assert.equal(await currentContext(world), "harbour");
 
@@ -124,4 +124,18 @@ journey("a client certificate of X.509 version 1 connects, as it does for kubect
   await useLab(world, { lab: { user: { "client-certificate": "../old.crt", "client-key": "../old.key" } } });
 
   assert.deepEqual(await json(world.fitout("releases", "--json")), []);
+});
+
+journey("bash completes commands, paths and contexts", async (world) => {
+  await world.write(world.kubeconfig, kubeconfigOf("dev", "prod", "prod $(oops)"));
+  const script = `source <(fitout completions bash); read -ra how <<< "$(complete -p fitout)"
+    COMP_WORDS=(fitout "$@"); COMP_CWORD=$#; "\${how[-2]}" fitout "\${!#}"; echo "\${COMPREPLY[@]}"`;
+  const offered = async (line) =>
+    (await ok(world.run("bash", ["-c", script, "bash", ...line.split(" ")]))).trim();
+
+  assert.equal(await offered("conn"), "connect");
+  assert.equal(await offered("use p"), "prod");
+  assert.equal(await offered("contexts rename d"), "dev");
+  assert.equal(await offered("release status web --context d"), "dev");
+  assert.equal(await offered("install web infra/charts/h"), "infra/charts/hello/");
 });

@@ -130,3 +130,28 @@ journey("a context never slides over to another cluster that a file comes to hol
     ],
   );
 });
+
+journey("clusters of one name are told apart by workspace, folder or address", async (world) => {
+  const cluster = (name) => ({
+    mode: "managed",
+    type: "aws_eks_cluster",
+    name,
+    instances: [{ attributes: { name: "dock", endpoint: `https://${name}.invalid` } }],
+  });
+  const write = (folder, ...names) =>
+    world.write(
+      `teams/${folder}/terraform.tfstate`,
+      JSON.stringify({ version: 4, resources: names.map(cluster) }),
+    );
+  await write("shop", "a");
+  await write("shop/terraform.tfstate.d/eu", "b");
+  await write("blog", "blue", "green");
+
+  const found = await json(world.fitout("clusters", "teams", "--json"));
+  assert.deepEqual(found.map(({ distinction }) => distinction).sort(), [
+    "aws_eks_cluster.blue",
+    "aws_eks_cluster.green",
+    "eu",
+    "shop",
+  ]);
+});

@@ -383,7 +383,11 @@ repo: string, appVersion: string | null, description: string, deprecated: boolea
  */
 standing: Standing | null, source: ChartRef, };
 
-export type FoundCluster = { id: string, name: string, provider: Provider, location: string | null,
+export type FoundCluster = { id: string, name: string,
+/**
+ * What tells it from its source's other clusters of this name: its workspace, its state or its address.
+ */
+distinction: string | null, provider: Provider, location: string | null,
 /**
  * Kubernetes version, as state has it.
  */

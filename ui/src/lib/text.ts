@@ -17,7 +17,7 @@ export function dotted(...parts: (string | null | undefined | false)[]) {
 }
 
 export function describeCluster(cluster: FoundCluster) {
-  return dotted(PROVIDERS[cluster.provider], cluster.location, cluster.version);
+  return dotted(cluster.distinction, PROVIDERS[cluster.provider], cluster.location, cluster.version);
 }
 
 /** Whether every word of `filter` occurs in one of `fields`. */

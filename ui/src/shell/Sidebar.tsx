@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { ClusterMark } from "../cluster/ClusterMark";
 import { Path } from "../components/Page";
 import { Badge, StatusIcon } from "../components/Status";
-import { count } from "../lib/text";
+import { count, dotted } from "../lib/text";
 import { openPalette, SHORTCUT } from "../palette/Palette";
 import { openAddFolder } from "../source/AddFolder";
 import { isAddress, problemsOf } from "../source/summary";
@@ -97,8 +97,12 @@ function SourceGroup({ source, route }: { source: Source; route: Route }) {
             <Item
               key={cluster.id}
               icon={<ClusterMark />}
-              label={cluster.name}
-              title={cluster.name}
+              label={
+                <>
+                  {cluster.name} <span className="muted">{cluster.distinction}</span>
+                </>
+              }
+              title={dotted(cluster.name, cluster.distinction)}
               active={route.at === "cluster" && route.id === cluster.id}
               onClick={() => navigate(routeTo(cluster))}
             >

@@ -16,7 +16,10 @@ export function ClusterRows({ clusters }: { clusters: FoundCluster[] }) {
         key={cluster.id}
         icon={<ClusterMark context={context} />}
         title={context?.name ?? cluster.name}
-        detail={dotted(describeCluster(cluster), cluster.workspace && `workspace ${cluster.workspace}`)}
+        detail={dotted(
+          describeCluster(cluster),
+          !cluster.distinction && cluster.workspace && `workspace ${cluster.workspace}`,
+        )}
         onClick={() => navigate(routeTo(cluster))}
       >
         <ClusterBadges cluster={cluster} />

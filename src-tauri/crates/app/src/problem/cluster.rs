@@ -30,7 +30,7 @@ impl From<fitout_cluster::Error> for Problem {
                 cause.hint.as_deref().unwrap_or("The connection check, or `fitout doctor`, says more."),
             ),
             Cause::Server(_) => (Unreachable, "Try again in a moment."),
-            Cause::Unauthorized => (Unauthorized, "Sign in again, with an identity that the cluster knows."),
+            Cause::Unauthorized => (Unauthorized, "The connection check, or `fitout doctor`, says why."),
             Cause::PluginMissing(_) => (Unauthorized, "Install it, or put it on PATH."),
             Cause::PluginFailed(_) => (Unauthorized, "Sign in with your cloud's CLI, then try again."),
             Cause::Forbidden(_) => {

@@ -2,7 +2,6 @@
 
 mod facts;
 mod link;
-mod module;
 mod modules;
 mod scan;
 mod view;

@@ -1,6 +1,6 @@
 //! Sources and their clusters as callers see them: no credentials.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use fitout_backend::{RemoteStatus, Survey, is_address};
@@ -56,6 +56,8 @@ pub struct Remote {
 pub struct FoundCluster {
     pub id: String,
     pub name: String,
+    /// What tells it from its source's other clusters of this name: its workspace, its state or its address.
+    pub distinction: Option<String>,
     pub provider: Provider,
     pub location: Option<String>,
     /// Kubernetes version, as state has it.
@@ -84,14 +86,21 @@ impl Source {
     pub(super) fn new(root: &Path, survey: Option<&Survey>, links: &Links, appeared: &HashSet<String>) -> Self {
         let unread = Self { path: root.to_string_lossy().into(), label: label(root), ..Self::default() };
         let Some(Survey { snapshot, remotes }) = survey else { return unread };
-        let cluster = |found| {
-            let cluster = FoundCluster::new(found, links);
-            FoundCluster { is_new: cluster.context.is_none() && appeared.contains(&cluster.id), ..cluster }
+        let all = snapshot.clusters();
+        let mut namesakes: HashMap<_, Vec<_>> = HashMap::new();
+        all.iter().for_each(|found| namesakes.entry(&found.cluster.name).or_default().push(*found));
+        let cluster = |found: &Found| {
+            let cluster = FoundCluster::new(*found, links);
+            FoundCluster {
+                is_new: cluster.context.is_none() && appeared.contains(&cluster.id),
+                distinction: distinction(root, *found, &namesakes[&found.cluster.name]),
+                ..cluster
+            }
         };
         Self {
             scanned: true,
             states: snapshot.state_count(),
-            clusters: snapshot.clusters().into_iter().map(cluster).collect(),
+            clusters: all.iter().map(cluster).collect(),
             runs: snapshot.runs().cloned().collect(),
             problems: snapshot.errors().map(Problem::from).collect(),
             remotes: remotes.iter().map(|remote| Remote::new(root, remote)).collect(),
@@ -106,6 +115,7 @@ impl FoundCluster {
         Self {
             id: found.id(),
             name: cluster.name.clone(),
+            distinction: None,
             provider: cluster.provider,
             location: cluster.location.clone(),
             version: cluster.version.clone(),
@@ -144,6 +154,18 @@ impl Remote {
             last_read: remote.last_read.map(|time| time.to_string()),
         }
     }
+}
+
+fn distinction(root: &Path, found: Found, namesakes: &[Found]) -> Option<String> {
+    let mut others = namesakes.iter().filter(|other| **other != found).peekable();
+    others.peek()?;
+    if others.clone().any(|other| other.state == found.state) {
+        return Some(found.cluster.address.clone());
+    }
+    let state = found.state.strip_prefix(root).unwrap_or(found.state);
+    let folder = state.parent().filter(|folder| state.ends_with("terraform.tfstate") && folder.file_name().is_some());
+    let workspace = found.workspace.filter(|_| others.all(|other| other.workspace != found.workspace));
+    Some(workspace.map_or_else(|| folder.unwrap_or(state).display().to_string(), Into::into))
 }
 
 pub(super) fn problems(survey: &Survey) -> Vec<Problem> {

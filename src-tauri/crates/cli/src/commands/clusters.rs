@@ -122,7 +122,7 @@ pub fn connect(app: &App, wanted: &ClusterInState, make_current: bool) -> Result
         let cluster = wanted.which.cluster.as_deref();
         Ok((app.plan_connect(scan, cluster, options)?, app.connect(scan, cluster, options)?))
     })?;
-    let done = if plan.refreshes { format!("{name} is up to date in") } else { format!("Added {name} to") };
+    let done = if plan.refreshes { format!("Refreshed {name} in") } else { format!("Added {name} to") };
     output::result(&format!(
         "{done} {}.{}",
         plan.file,
