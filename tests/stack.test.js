@@ -230,11 +230,22 @@ journey("a stack made from a cluster has references and no secret, and changes n
     world.helm("install", "manual", "echo", `--repo=${url}`, "-n=other", "--create-namespace", embedded),
   );
 
+  await writeChart(world, "refused", { "templates/all.yaml": configMap({ name: "Not A Name" }) });
+  const refused = join(world.home, "charts/refused-1.0.0");
+  assert.equal((await world.helm("install", "never", refused)).code, 1);
+
   const partial = await fitout(world, "capture");
-  assert.match(partial.stderr, /Left out manual/);
+  assert.match(partial.stderr, /Left out never, of which no revision has succeeded.*Left out manual/s);
+  await fails(
+    fitout(world, "capture", "--release=never", `--source=never=${refused}`),
+    /No revision of “never”/,
+  );
+  await ok(world.helm("uninstall", "never"));
   const { stdout, stderr } = await fitout(world, "capture", `--source=manual=${url}`);
   assert.match(stdout, /Wrote manual, manual to/);
-  assert.match(stderr, /Set MANUAL_DB_PASSWORD.*Set OTHER_MANUAL_GREETING/s);
+  assert.match(stderr, /Set MANUAL_DB_PASSWORD.*manual -n default --reveal.*Set OTHER_MANUAL_GREETING/s);
+  assert.match(await ok(fitout(world, "capture")), /nothing more to add/);
+  assert.match(await ok(fitout(world, "teardown", "--dry-run")), /Applying again needs MANUAL_DB_PASSWORD/);
   const text = await readFile(join(world.workspace, "fitout.yaml"), "utf8");
   for (const part of ["# Mine.", `www.\${tf:output.zone}`, `\${tf:output.login}`, `$\${env:HOME}`, url]) {
     assert.ok(text.includes(part), text);
@@ -248,4 +259,9 @@ journey("a stack made from a cluster has references and no secret, and changes n
   assert.match(await ok(fitout(world, "apply")), /3 unchanged/);
   assert.match(await ok(inWorkspace(world, ["apply"], { FITOUT_HELM: "/nonexistent" }).ended), /3 unchanged/);
   assert.deepEqual(await revisions(world), { bound: "1 deployed", manual: "1 deployed" });
+
+  assert.equal((await world.helm("upgrade", "bound", refused, "--set=host=never.test")).code, 1);
+  const again = await fitout(world, "capture", "--release=bound", `--source=bound=${chart}`);
+  assert.match(again.stderr, /revision 2 is failed, so revision 1 is written/);
+  assert.equal(await readFile(join(world.workspace, "fitout.yaml"), "utf8"), text);
 });

@@ -16,6 +16,7 @@ import {
   writeStack,
 } from "./support/stacks.js";
 
+const WITH_SECRET = STACK.replace("tf:output.login", "env:SHOP_LOGIN");
 const SLOW = { timeout: 90_000 };
 const AUTOMATIC = { label: "Apply to new clusters automatically", css: "[role=switch]" };
 
@@ -30,7 +31,7 @@ timeout = 0
 `;
 
 journey("a new cluster is offered its stack, and the next one gets it unasked", async (world) => {
-  await writeStack(world, { operator: { "templates/gate.yaml": gate() } });
+  await writeStack(world, { operator: { "templates/gate.yaml": gate() }, stack: WITH_SECRET });
   const window = await world.launch({ args: [world.workspace] });
   const desktop = await world.desktop();
   await window.find({ text: /infra/, within: { css: "nav" } });
@@ -38,6 +39,7 @@ journey("a new cluster is offered its stack, and the next one gets it unasked", 
   assert.match((await desktop.notified("Apply the stack to harbour?")).body, /infra\/fitout.yaml/);
 
   await desktop.tray.click("Apply the stack to harbour…");
+  await window.type({ label: "SHOP_LOGIN" }, "planted-typed\n");
   await window.find("4 to install");
   await window.click({ label: "marker: To install" });
   await window.find(/checked after buoys/);
@@ -52,13 +54,15 @@ journey("a new cluster is offered its stack, and the next one gets it unasked", 
   await window.click("Resume…");
   await window.click("Apply");
   await window.find({ label: "shop: Installed" }, SLOW);
-  assert.equal((await valuesOf(world, "shop", "shop")).host, "shop.one.test");
+  const shop = { replicas: 2, host: "shop.one.test", login: "planted-typed" };
+  assert.deepEqual(await valuesOf(world, "shop", "shop"), shop);
 
   await window.click(AUTOMATIC);
   await window.find({ ...AUTOMATIC, css: "[aria-checked=true]" });
   await destroyCluster(world);
   await desktop.notified("harbour was destroyed");
   await writeChart(world, "buoys", NO_PODS);
+  await world.write("infra/fitout.yaml", STACK);
   const next = await newCluster(world);
   await world.apply(next.variables);
   await eventually(() => desktop.notifications().some(({ body }) => body.includes("has changed since")));

@@ -1081,7 +1081,15 @@ problems: Array<Problem>, remotes: Array<Remote>, };
 
 export type StackAutomatic = "off" | "on" | "lapsed";
 
-export type StackCandidate = { namespace: string, name: string, chart: string, version: string,
+export type StackCandidate = { namespace: string, name: string, chart: string,
+/**
+ * Of the last revision that succeeded, which is the one to be written. Null if none has.
+ */
+version: string | null,
+/**
+ * Of the latest revision.
+ */
+status: ReleaseStatus,
 /**
  * Null if Fitout did not install it, and so must be told where its chart comes from.
  */
@@ -1167,6 +1175,10 @@ dropped: Array<StackDropped>,
  */
 variables: Array<string>,
 /**
+ * Those that have no value. A plan needs them; a teardown may remove the only copy of what they stand for.
+ */
+unsetVariables: Array<string>,
+/**
  * In a teardown: what Terraform does not know of. At its end, what is still there.
  */
 leftovers: Array<Leftover>, problem: Problem | null,
@@ -1187,7 +1199,11 @@ context: string | null, admin: boolean,
 /**
  * What state would run or read to sign in, as the user saw it.
  */
-approved: Array<string>, };
+approved: Array<string>,
+/**
+ * Values that the user typed for `${env:…}`. They are only ever in memory.
+ */
+variables: { [key in string]: string }, };
 
 export type Stall = {
 /**

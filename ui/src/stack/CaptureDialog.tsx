@@ -30,6 +30,7 @@ export function CaptureDialog({ context, only, onClose }: Props) {
   const keyOf = ({ namespace, name }: Omit<StackPick, "source">) => `${namespace}/${name}`;
   const candidates = listing.data?.filter((each) => !only || keyOf(each) === keyOf(only)) ?? [];
   const choiceOf = (each: StackCandidate) => {
+    if (!each.version) return null;
     const chosen = choices[keyOf(each)];
     return chosen !== undefined ? chosen : only || (each.source && !each.inStack) ? "" : null;
   };
@@ -56,7 +57,7 @@ export function CaptureDialog({ context, only, onClose }: Props) {
         open
         onClose={onClose}
         title="Added to the stack"
-        description={"Some values were written as references."}
+        description="Not everything was written as it is installed."
         actions={
           <Button variant="primary" onClick={onClose}>
             Done
@@ -126,7 +127,7 @@ export function CaptureDialog({ context, only, onClose }: Props) {
 type RowProps = { candidate: StackCandidate; choice: Choice; onChange: (choice: Choice) => void };
 
 function CandidateRow({
-  candidate: { name, namespace, chart, version, source, inStack },
+  candidate: { name, namespace, chart, version, status, source, inStack },
   choice,
   onChange,
 }: RowProps) {
@@ -134,12 +135,24 @@ function CandidateRow({
   return (
     <div>
       <div className={styles.item}>
-        <Tick id={id} checked={choice !== null} onChange={(on) => onChange(on ? "" : null)} />
+        <Tick
+          id={id}
+          aria-disabled={!version}
+          checked={choice !== null}
+          onChange={(on) => onChange(on ? "" : null)}
+        />
         <label htmlFor={id} className="truncate">
           {name}
         </label>
         <span className={styles.about}>
-          {dotted(namespace, `${chart} ${version}`, inStack ? "in the stack" : !source && "source unknown")}
+          {version
+            ? dotted(
+                namespace,
+                `${chart} ${version}`,
+                status !== "deployed" && `${status}, so its last good revision`,
+                inStack ? "in the stack" : !source && "source unknown",
+              )
+            : dotted(namespace, chart, "no revision has succeeded")}
         </span>
       </div>
       {!source && choice !== null && (

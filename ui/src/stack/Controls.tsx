@@ -10,8 +10,9 @@ import { toastProblem } from "../components/Toasts";
 import { unlessRepeated } from "../lib/clicks";
 import { count } from "../lib/text";
 import type { FoundCluster, StackOverview, StackRun } from "../wire";
+import { goesWithStack } from "./Leftovers";
 import { plan, stop } from "./operations";
-import { changes, hasBegun, headline, isChanging, PHASE_TONES } from "./runs";
+import { changes, hasBegun, headline, isChanging, needsVariables, toneOf } from "./runs";
 import styles from "./Stack.module.css";
 
 type Props = {
@@ -31,7 +32,7 @@ export function Controls({ cluster, stack, run, also, capture, onExport }: Props
     <div className={styles.bar}>
       <div role="status">
         {run ? (
-          <Status tone={PHASE_TONES[run.phase]}>{headline(run)}</Status>
+          <Status tone={toneOf(run)}>{headline(run)}</Status>
         ) : (
           <span className="muted">{count(stack.steps.length, "step")}. A plan shows what would change.</span>
         )}
@@ -53,7 +54,7 @@ export function Controls({ cluster, stack, run, also, capture, onExport }: Props
             <Button variant="quiet" icon={Ellipsis} aria-label="More for this stack" />
           </Menu>
           {run && <Button onClick={() => stop(run)}>Dismiss</Button>}
-          {run?.problem ? (
+          {run && needsVariables(run) ? null : run?.problem ? (
             <Button variant="primary" onClick={() => plan(cluster, { teardown: run.isTeardown })}>
               {hasBegun(run) ? "Resume…" : "Plan again"}
             </Button>
@@ -94,6 +95,9 @@ function Start({ run, also }: { run: StackRun; also: string[] }) {
   const start = () => call("start_stack", { run: run.id, confirmation: typed ?? null, also });
   const steps = count(run.steps.filter(changes).length, "step");
   const volumes = run.leftovers.filter(({ id, kind }) => kind === "volume" && also.includes(id)).length;
+  const balancers = run.leftovers.filter(
+    (each) => goesWithStack(each) || (each.kind === "load-balancer" && also.includes(each.id)),
+  ).length;
   if (!run.isTeardown && !run.steps.some(changes)) {
     return (
       <>
@@ -123,7 +127,7 @@ function Start({ run, also }: { run: StackRun; also: string[] }) {
           title={run.isTeardown ? `Remove the stack from ${run.target}?` : `${run.target} is production`}
           description={
             run.isTeardown
-              ? `This removes ${steps} and the ticked load balancers. ${volumes > 0 ? `It deletes ${count(volumes, "volume")} for good.` : "Every volume is kept."}`
+              ? `This removes ${steps}${balancers > 0 ? ` and ${count(balancers, "load balancer")}` : ""}. ${volumes > 0 ? `It deletes ${count(volumes, "volume")} for good.` : "Every volume is kept."}`
               : `This applies ${steps} to ${run.server}.`
           }
           verb={run.isTeardown ? "Remove stack" : "Apply stack"}

@@ -59,4 +59,4 @@ export function Leftovers({ run: { phase, leftovers }, also, onChange }: Props) 
   );
 }
 
-const goesWithStack = ({ kind, step }: Leftover) => kind === "load-balancer" && step !== null;
+export const goesWithStack = ({ kind, step }: Leftover) => kind === "load-balancer" && step !== null;

@@ -6,7 +6,7 @@ import { useInventory } from "../shell/inventory";
 import type { Route } from "../shell/route";
 import styles from "../shell/StatusBar.module.css";
 import { stop } from "./operations";
-import { headline, isChanging, PHASE_TONES, showStack } from "./runs";
+import { headline, isChanging, showStack, toneOf } from "./runs";
 
 /** The runs of stacks that are not on screen. */
 export function StackBar({ route }: { route: Route }) {
@@ -25,7 +25,7 @@ export function StackBar({ route }: { route: Route }) {
       {runs.map(({ run, cluster }) => (
         <div key={run.id} className={styles.install}>
           <button type="button" className={styles.open} onClick={() => cluster && showStack(cluster)}>
-            <Status tone={PHASE_TONES[run.phase]}>
+            <Status tone={toneOf(run)}>
               Stack on {cluster?.name ?? run.target}: {headline(run)}
             </Status>
           </button>

@@ -101,7 +101,7 @@ function Steps({ cluster, stack, run, capture }: StepsProps) {
       />
       <PageBody>
         {!run && <StackOffer cluster={cluster} />}
-        {run && <RunNotices cluster={cluster} run={run} />}
+        {run && <RunNotices cluster={cluster} run={run} offered={stack.offered} />}
         {exporting && <ExportSection cluster={cluster} onClose={() => setExporting(false)} />}
         {run?.isTeardown && <Leftovers run={run} also={also} onChange={setAlso} />}
         <Graph

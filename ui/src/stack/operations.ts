@@ -1,16 +1,16 @@
 import { call } from "../backend/transport";
 import { toastProblem } from "../components/Toasts";
-import type { FoundCluster, StackIntent, StackRun } from "../wire";
+import type { FoundCluster, StackIntent, StackRun, StackTarget } from "../wire";
 import { showStack } from "./runs";
 
-type Options = Partial<StackIntent> & { approved?: string[] };
+type Options = Partial<StackIntent> & Partial<Pick<StackTarget, "approved" | "variables">>;
 
 /** Through the cluster's context if it has one, and otherwise straight from state. */
 export function plan(
   { id, context }: FoundCluster,
-  { teardown = false, patient = false, approved = [] }: Options = {},
+  { teardown = false, patient = false, approved = [], variables = {} }: Options = {},
 ) {
-  const target = { cluster: id, context, admin: false, approved };
+  const target = { cluster: id, context, admin: false, approved, variables };
   call("plan_stack", { target, intent: { teardown, patient } }).catch(toastProblem);
 }
 

@@ -13,7 +13,7 @@ const ACTIONS: Record<StepAction, { planned: string; running: string; done: stri
   absent: { planned: "Absent", running: "Checking", done: "Absent" },
 };
 
-export const PHASE_TONES: Record<StackPhase, Tone> = {
+const PHASE_TONES: Record<StackPhase, Tone> = {
   planning: "busy",
   planned: "waiting",
   running: "busy",
@@ -22,6 +22,8 @@ export const PHASE_TONES: Record<StackPhase, Tone> = {
   failed: "bad",
   cancelled: "neutral",
 };
+
+export const toneOf = (run: StackRun) => (needsVariables(run) ? "waiting" : PHASE_TONES[run.phase]);
 
 export function useRun(cluster: FoundCluster) {
   return useCall("stack_runs", {}).data?.find((run) => run.cluster === cluster.id);
@@ -33,6 +35,7 @@ export function showStack({ id, context }: FoundCluster) {
 
 export const isChanging = ({ phase }: StackRun) => phase === "running" || phase === "stopping";
 export const changes = ({ action }: StepRun) => action !== "unchanged" && action !== "absent";
+export const needsVariables = (run: StackRun) => !run.isTeardown && run.unsetVariables.length > 0;
 /** Whether it got past its plan. */
 export const hasBegun = (run: StackRun) =>
   isChanging(run) || run.steps.some(({ state }) => state !== "waiting");
@@ -77,6 +80,7 @@ export function headline(run: StackRun) {
       return "Waiting for Helm to stop";
     case "failed":
     case "cancelled":
+      if (needsVariables(run)) return "The plan needs secrets";
       return hasBegun(run) ? tally : "The stack could not be planned";
     default:
       return tally;

@@ -20,8 +20,6 @@ pub struct Inputs {
     pub secrets: Vec<String>,
     /// What came from references. In a manifest, each pointer counts from its own object.
     pub bindings: Vec<Binding>,
-    /// The environment variables that it was given.
-    pub variables: BTreeSet<String>,
 }
 
 /// Values or an object as they are written.
@@ -54,7 +52,6 @@ impl Stack {
                     }
                     inputs.bindings.extend(resolved.bindings);
                     inputs.secrets.extend(resolved.secrets);
-                    inputs.variables.extend(variables_in(written.value));
                     parts.push(resolved.value);
                 }
                 Err(failures) => unresolved.extend(failures.iter().map(|failure| explain(written, failure))),
@@ -67,6 +64,15 @@ impl Stack {
             all.push(inputs);
         }
         unless(faults, all)
+    }
+
+    /// The environment variables that it refers to, in the files that can be read.
+    pub fn variables(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        for step in &self.steps {
+            self.each_written(step, &mut |written| names.extend(variables_in(written.value)));
+        }
+        names
     }
 
     /// A manifest's objects, with at least their kind and name resolved. Removing them needs no secret.

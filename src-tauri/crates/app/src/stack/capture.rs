@@ -27,7 +27,10 @@ pub struct Candidate {
     pub namespace: String,
     pub name: String,
     pub chart: String,
-    pub version: String,
+    /// Of the last revision that succeeded, which is the one to be written. Null if none has.
+    pub version: Option<String>,
+    /// Of the latest revision.
+    pub status: ReleaseStatus,
     /// Null if Fitout did not install it, and so must be told where its chart comes from.
     pub source: Option<ChartRef>,
     /// Adding it again would replace what the file says of it, so that is never the default.
@@ -61,15 +64,24 @@ impl App {
             let is_terraform_s = |state: &ContextState| installs(&state.facts, &release.namespace, &release.name);
             release.status != ReleaseStatus::Uninstalled && !state.as_ref().is_some_and(is_terraform_s)
         });
-        let candidate = |release: fitout_helm::Release| Candidate {
-            source: provenances.of(cluster.session.connection().server(), &release).map(|made| made.source.clone()),
-            in_stack: stack.as_ref().is_some_and(|stack| stack.release(&release.namespace, &release.name).is_some()),
-            namespace: release.namespace,
-            name: release.name,
-            chart: release.chart,
-            version: release.version,
-        };
-        Ok(releases.into_iter().map(candidate).collect())
+        let mut candidates = Vec::new();
+        for release in releases {
+            let (namespace, name) = (&release.namespace, &release.name);
+            let version = match release.status {
+                ReleaseStatus::Deployed => Some(release.version.clone()),
+                _ => cluster.last_deployed(namespace, name).await?.map(|record| record.release().version),
+            };
+            candidates.push(Candidate {
+                source: provenances.of(cluster.session.connection().server(), &release).map(|made| made.source.clone()),
+                in_stack: stack.as_ref().is_some_and(|stack| stack.release(namespace, name).is_some()),
+                namespace: release.namespace,
+                name: release.name,
+                chart: release.chart,
+                version,
+                status: release.status,
+            });
+        }
+        Ok(candidates)
     }
 
     /// With no file, the stack of the watched cluster that the context leads to.
@@ -86,10 +98,26 @@ impl App {
 
         let (mut entries, mut records, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         for Pick { namespace, name, source } in picks {
-            let record = cluster.record(namespace, name, None).await?;
+            let latest = cluster.record(namespace, name, None).await?.release();
+            let record = cluster.last_deployed(namespace, name).await?.ok_or_else(|| {
+                Problem::new(ProblemCode::NotFound, format!("No revision of “{name}” has succeeded."))
+                    .hint("Get it working first, so that the stack has values that work.")
+            })?;
+            let good = record.release();
+            notes.extend((good.revision != latest.revision).then(|| {
+                format!(
+                    "{name}: revision {} is {}, so revision {} is written.",
+                    latest.revision, latest.status, good.revision
+                )
+            }));
             let source = match source {
                 Some(typed) => Some(typed_source(typed.trim(), &record)),
-                None => self.release_source(context, namespace, name).await?,
+                None if good.chart != latest.chart => None,
+                None => self.release_source(context, namespace, name).await?.map(|mut source| {
+                    source.version =
+                        source.version.map(|tag| if good.version == latest.version { tag } else { good.version });
+                    source
+                }),
             };
             let source = source.ok_or_else(|| {
                 Problem::new(ProblemCode::Chart, format!("Helm does not record where the chart of “{name}” came from."))
@@ -223,6 +251,12 @@ fn bind_the_rest(values: &mut Value, record: &Record, scope: &Scope) -> Vec<Stri
             *leaf = Reference::Env(variable).to_string().into();
         }
     });
+    notes.extend((!variables.is_empty()).then(|| {
+        format!(
+            "{name}: the cluster may hold the only copy. Keep what `fitout release values {name} -n {} --reveal` shows.",
+            release.namespace
+        )
+    }));
     notes
 }
 

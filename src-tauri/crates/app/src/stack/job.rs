@@ -1,5 +1,6 @@
 //! The life of a run: planned in the background, started on confirmation, stopped on request.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fitout_helm::ObjectChange;
@@ -31,6 +32,8 @@ pub(super) struct Job {
     progress: Progress,
     /// Present while the run waits to be started.
     planned: Option<Planned>,
+    /// What the user typed passes to the plan that takes this one's place, so that resuming does not ask again.
+    variables: BTreeMap<String, String>,
 }
 
 enum Planned {
@@ -50,7 +53,7 @@ impl Stacks {
 
 impl App {
     /// Changes nothing. Returns the run's id at once; its phase says when the plan is ready.
-    pub fn plan_stack(self: &Arc<Self>, target: StackTarget, intent: Intent) -> Result<u32> {
+    pub fn plan_stack(self: &Arc<Self>, mut target: StackTarget, intent: Intent) -> Result<u32> {
         let cluster = target.cluster.clone().filter(|_| target.file.is_none());
         let mut stacks = lock(&self.stacks);
         let is_earlier = |job: &Job| cluster.is_some() && job.progress.run.borrow().cluster == cluster;
@@ -59,12 +62,15 @@ impl App {
                 Problem::new(ProblemCode::Conflict, "This stack is already running.").hint("Wait for it to end.")
             );
         }
+        if let Some(earlier) = stacks.jobs.values().find(|job| is_earlier(job) && !intent.teardown) {
+            target.variables = earlier.variables.clone().into_iter().chain(target.variables).collect();
+        }
         stacks.forget(|run| cluster.is_some() && run.cluster == cluster);
         stacks.last_id += 1;
         let id = stacks.last_id;
         let run = watch::Sender::new(StackRun { id, cluster, is_teardown: intent.teardown, ..StackRun::default() });
         let progress = Progress { app: Arc::downgrade(self), run, stop: watch::Sender::new(false) };
-        stacks.jobs.insert(id, Job { progress: progress.clone(), planned: None });
+        stacks.jobs.insert(id, Job { progress: progress.clone(), planned: None, variables: target.variables.clone() });
         drop(stacks);
         self.stale(Event::StackRuns);
 

@@ -74,6 +74,9 @@ impl Plan {
         if intent.unasked {
             app.check_allowed(&reached)?;
         }
+        let variables = Vec::from_iter(stack.variables());
+        let unset = variables.iter().filter(|name| reached.site.is_unset(name)).cloned().collect();
+        progress.update(|run| (run.variables, run.unset_variables) = (variables, unset));
         let inputs = stack.resolve(&reached.site.scope())?;
         let charts =
             stack.steps.iter().map(|step| stack.chart_digest(step)).collect::<std::result::Result<Vec<_>, _>>()?;
@@ -105,12 +108,8 @@ impl Plan {
             progress.step(index, |step| (step.objects, step.notes, step.problem) = (objects.into(), notes, problem));
             work.push(its_work);
         }
-        let variables: BTreeSet<_> = inputs.iter().flat_map(|inputs| inputs.variables.clone()).collect();
         let adopts = !roster.is_complete() || work.iter().any(|work| matches!(work, Work::Release(it) if it.adopts));
-        progress.update(|run| {
-            (run.dropped, run.adopts) = (roster.dropped.clone(), adopts);
-            run.variables = variables.into_iter().collect();
-        });
+        progress.update(|run| (run.dropped, run.adopts) = (roster.dropped.clone(), adopts));
         Ok(Self { reached, inputs, work, marks, roster, reviewed_content })
     }
 }

@@ -41,6 +41,8 @@ pub struct StackRun {
     pub dropped: Vec<Dropped>,
     /// The environment variables whose values go to the cluster.
     pub variables: Vec<String>,
+    /// Those that have no value. A plan needs them; a teardown may remove the only copy of what they stand for.
+    pub unset_variables: Vec<String>,
     /// In a teardown: what Terraform does not know of. At its end, what is still there.
     pub leftovers: Vec<Leftover>,
     pub problem: Option<Problem>,

@@ -1,5 +1,6 @@
 //! A stack with the cluster and the state that it is for.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,6 +28,8 @@ pub struct StackTarget {
     pub admin: bool,
     /// What state would run or read to sign in, as the user saw it.
     pub approved: Vec<String>,
+    /// Values that the user typed for `${env:…}`. They are only ever in memory.
+    pub variables: BTreeMap<String, String>,
     /// Reads a backend even if that may run commands.
     #[serde(skip)]
     pub all_remotes: bool,
@@ -37,7 +40,10 @@ pub(super) struct Site {
     /// Absent only where a context is given.
     pub cluster: Option<Cluster>,
     pub facts: Option<Arc<Facts>>,
+    env: Box<Environment>,
 }
+
+type Environment = dyn Fn(&str) -> Option<String> + Send + Sync;
 
 /// How to reach the cluster.
 #[derive(PartialEq)]
@@ -56,8 +62,12 @@ pub(super) struct Reading {
 }
 
 impl Site {
+    pub fn is_unset(&self, variable: &str) -> bool {
+        (self.env)(variable).is_none()
+    }
+
     pub fn scope(&self) -> Scope<'_> {
-        let env = &|name: &str| std::env::var(name).ok();
+        let env = &*self.env;
         Scope { dialect: Dialect::Stack, facts: self.facts.as_deref(), cluster: self.cluster.as_ref(), env }
     }
 }
@@ -116,16 +126,18 @@ impl App {
         let by_server = config.contexts().into_iter().filter(|context| context.server() == Some(connection.server()));
         let by_state = found.into_iter().flat_map(|found| links.to(found)).map(|link| link.context);
         let production = by_server.map(|context| context.name).chain(by_state).any(|context| marked.contains(context));
-        Ok((self.site_at(stack, &scan, found)?, Way { name, connection, production }))
+        Ok((self.site_at(stack, &scan, found, target)?, Way { name, connection, production }))
     }
 
     /// Without a cluster, outputs still serve if there is only one state.
-    fn site_at(&self, stack: Stack, scan: &Scan, found: Option<Found>) -> Result<Site> {
+    fn site_at(&self, stack: Stack, scan: &Scan, found: Option<Found>, target: &StackTarget) -> Result<Site> {
         let states: Vec<_> = scan.snapshots().flat_map(|snapshot| snapshot.files.keys()).collect();
         let state =
             found.map(|found| found.state).or(states.first().filter(|_| states.len() == 1).map(|only| only.as_path()));
         let facts = state.map(|state| self.facts(scan, state)).transpose()?;
-        Ok(Site { stack, cluster: found.map(|found| found.cluster.clone()), facts })
+        let typed = target.variables.clone();
+        let env = Box::new(move |name: &str| std::env::var(name).ok().or_else(|| typed.get(name).cloned()));
+        Ok(Site { stack, cluster: found.map(|found| found.cluster.clone()), facts, env })
     }
 
     /// Contacts no cluster. Paths count from the folder of `to`, or else from the working folder.
@@ -141,7 +153,7 @@ impl App {
             Err(problem) if problem.code == ProblemCode::NotFound && wanted.is_none() => None,
             found => Some(found?),
         };
-        let site = self.site_at(stack, &scan, found)?;
+        let site = self.site_at(stack, &scan, found, target)?;
         let unwritable = |cause: std::io::Error| {
             Problem::new(
                 ProblemCode::Invalid,

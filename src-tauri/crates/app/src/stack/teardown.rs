@@ -54,7 +54,8 @@ impl Teardown {
             manifests.push(own);
         }
         let (marks, roster) = reached.survey(&named).await?;
-        progress.update(|run| run.dropped = roster.dropped.clone());
+        let unset = stack.variables().into_iter().filter(|name| reached.site.is_unset(name)).collect();
+        progress.update(|run| (run.dropped, run.unset_variables) = (roster.dropped.clone(), unset));
         let mut foreign = Vec::new();
         for (index, step) in stack.steps.iter().enumerate() {
             let Some((chart, mark)) = step.chart().zip(mark_of(&marks, step)) else { continue };

@@ -29,7 +29,9 @@ pub async fn run(
         candidates.iter().filter(|it| only.is_empty() && !it.in_stack || only.iter().any(|word| is_named(it, word)))
     {
         let source = sources.iter().find(|(word, _)| is_named(it, word)).map(|(_, source)| source.clone());
-        if only.is_empty() && source.is_none() && it.source.is_none() {
+        if only.is_empty() && it.version.is_none() {
+            output::progress(&format!("warning: Left out {}, of which no revision has succeeded.", it.name));
+        } else if only.is_empty() && source.is_none() && it.source.is_none() {
             output::progress(&format!(
                 "warning: Left out {0}, whose chart's source is unknown. Add --source {0}=URL.",
                 it.name
@@ -37,6 +39,10 @@ pub async fn run(
         } else {
             picks.push(Pick { namespace: it.namespace.clone(), name: it.name.clone(), source });
         }
+    }
+    if picks.is_empty() && candidates.iter().any(|it| it.in_stack) {
+        output::result("There is nothing more to add to the stack.");
+        return Ok(());
     }
     if picks.is_empty() {
         return Err(Problem::new(ProblemCode::NotFound, format!("“{context}” has no release to add to the stack.")));

@@ -69,6 +69,13 @@ pub fn describe(plan: &StackRun, also: &[String]) -> String {
     lines.extend(
         (!plan.variables.is_empty()).then(|| format!("\nFrom the environment: {}.", plan.variables.join(", "))),
     );
+    lines.extend((!plan.unset_variables.is_empty() && plan.has_changes()).then(|| {
+        format!(
+            "\nwarning: Applying again needs {}, not set here. The cluster may hold the only copy: \
+             `fitout release values NAME -n NAMESPACE --reveal` shows it.",
+            plan.unset_variables.join(", ")
+        )
+    }));
     lines.push(format!("\n{}.", tally(plan.steps.iter().map(|step| to_do(step.action)))));
     lines.join("\n")
 }
