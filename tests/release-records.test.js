@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { chartOf, configMap, deployment, writeChart } from "./support/charts.js";
+import { chartOf, configMap, deployment, hookJob, writeChart } from "./support/charts.js";
 import { eventually, fails, journey, json, ok, pick } from "./support/index.js";
 import { useLab } from "./support/kubeconfigs.js";
 import { edit, HELM_3, statuses } from "./support/releases.js";
@@ -123,6 +123,25 @@ journey(
     assert.equal(await chartOfFine(), "hello");
   },
 );
+
+journey("status puts the cause first, and logs and an uninstall's preview know of a hook", async (world) => {
+  await useLab(world);
+  const migrate = hookJob("migrate", "pre-install", "echo cannot use {{ .Values.password }}; exit 4");
+  const chart = await chartOf(world, "hooked", migrate, configMap({ name: "a" }), configMap({ name: "b" }));
+  await fails(
+    world.helm("install", "web", chart, "-n=shop", "--create-namespace", "--set=password=open-sesame"),
+    /migrate/,
+  );
+  await fails(world.fitout("release", "status", "web"), /hint: Use -n shop\./);
+
+  const release = (...args) => ok(world.fitout("release", ...args, "web", "-n=shop"));
+  assert.match(await release("status"), /exited with code 4.*\nNot found +2 objects: ConfigMap\n$/s);
+  assert.match(await release("logs"), /^\S+ \S+ +migrate-\w+\/main +cannot use •+\n$/);
+  assert.deepEqual(pick(JSON.parse(await release("logs", "--json")), "container", "previous"), [
+    { container: "main", previous: false },
+  ]);
+  assert.match(await release("uninstall", "--dry-run"), /keep +Job migrate +Helm leaves what a hook made/);
+});
 
 journey("a user sees each namespace that they may, and clusters compare side by side", async (world) => {
   const asAdmin = (...args) => ok(world.lab.kubectl(...args));

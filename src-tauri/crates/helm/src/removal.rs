@@ -73,13 +73,10 @@ impl Releases {
     /// Of the objects that the revision `next` lacks; with none, of an uninstall.
     pub async fn removal(&self, record: &Record, next: Option<&Record>, deletes_data: bool) -> Result<Removal, Error> {
         let staying = next.map(Record::object_refs).unwrap_or_default();
-        let is_same =
-            |a: &ObjectRef, b: &ObjectRef| (&a.kind, &a.namespace, &a.name) == (&b.kind, &b.namespace, &b.name);
         let goes =
             |(object, _): &(ObjectRef, Value)| !staying.iter().any(|it| it.hooks.is_empty() && is_same(it, object));
         let objects: Vec<_> = record.named_objects().filter(goes).collect();
-        let reads: Vec<_> = objects.iter().map(|(object, _)| self.inspector.read(object, Depth::Metadata)).collect();
-        let lives: Vec<_> = stream::iter(reads).buffered(CONCURRENT_REQUESTS).try_collect().await?;
+        let lives = self.read_each(objects.iter().map(|(object, _)| object).collect()).await?;
 
         let (mut fates, mut spared, mut has_choice) = (Vec::new(), Vec::new(), false);
         for ((object, wanted), live) in objects.into_iter().zip(lives) {
@@ -118,6 +115,23 @@ impl Releases {
         fates.extend(hooks.iter().map(Fate::of_hook));
         fates.sort_by_key(|fate| (!fate.holds_data, fate.outcome));
         Ok(Removal { fates, spared, has_choice })
+    }
+
+    /// What earlier hooks made and nobody has deleted. An uninstall does not either.
+    pub async fn left_by_hooks(&self, record: &Record) -> Result<Vec<Fate>, Error> {
+        let is_uninstalled = |it: &ObjectRef| it.hooks.is_empty() || it.hooks.iter().any(|on| on.ends_with("-delete"));
+        let (others, mut hooks): (Vec<_>, Vec<_>) = record.object_refs().into_iter().partition(is_uninstalled);
+        hooks.retain(|hook| !others.iter().any(|other| is_same(other, hook)));
+        let lives = self.read_each(hooks.iter().collect()).await?;
+        let left = hooks.iter().zip(lives).filter(|(_, live)| matches!(live, Live::Found(_)));
+        Ok(left
+            .map(|(hook, _)| Fate::new(&hook.kind, &hook.name, Outcome::Keep, "Helm leaves what a hook made"))
+            .collect())
+    }
+
+    async fn read_each(&self, objects: Vec<&ObjectRef>) -> Result<Vec<Live>, Error> {
+        let reads: Vec<_> = objects.into_iter().map(|object| self.inspector.read(object, Depth::Metadata)).collect();
+        Ok(stream::iter(reads).buffered(CONCURRENT_REQUESTS).try_collect().await?)
     }
 
     /// Has a rollback leave these objects, for which Helm looks at the live ones. Returns the marks that they had.
@@ -178,6 +192,10 @@ impl Releases {
             self.inspector.list(("v1", "PersistentVolumeClaim"), Some(&object.namespace), Default::default(), keep);
         Ok(listed.await.unwrap_or_else(|_| prefixes.iter().map(|prefix| fate(&format!("{prefix}*"))).collect()))
     }
+}
+
+fn is_same(a: &ObjectRef, b: &ObjectRef) -> bool {
+    (&a.kind, &a.namespace, &a.name) == (&b.kind, &b.namespace, &b.name)
 }
 
 /// Helm's uninstall does not look.

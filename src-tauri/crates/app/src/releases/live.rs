@@ -127,6 +127,11 @@ impl App {
         Ok(events)
     }
 
+    pub async fn release_logs_so_far(&self, id: &ReleaseId) -> Result<LogPage> {
+        let opened = self.opened(id).await?;
+        Ok(opened.cluster.inspector.logs(&opened.objects, &|text| opened.secrets.mask_text(text)).await?)
+    }
+
     /// The lines since `cursor`, which the page before gave to the same `reader`. Asking keeps the logs followed.
     pub async fn release_logs(&self, id: &ReleaseId, reader: String, cursor: u32) -> Result<LogPage> {
         let opened = self.opened(id).await?;

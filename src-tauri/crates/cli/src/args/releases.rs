@@ -26,6 +26,8 @@ pub enum ReleaseAction {
     Status(Listed),
     /// Its revisions
     History(Listed),
+    /// What its containers have logged, in order of time
+    Logs(Listed),
     /// Its overrides
     Values {
         #[command(flatten)]
@@ -90,11 +92,27 @@ pub enum ReleaseAction {
 
 impl ReleaseAction {
     pub fn prints_json(&self) -> bool {
+        self.subject().1.is_some_and(|format| format.json)
+    }
+
+    pub fn release(&self) -> &NamedRelease {
+        self.subject().0
+    }
+
+    fn subject(&self) -> (&NamedRelease, Option<Format>) {
         match self {
-            Self::Status(listed) | Self::History(listed) | Self::Diff { listed, .. } | Self::Drift { listed, .. } => {
-                listed.format.json
+            Self::Status(listed)
+            | Self::History(listed)
+            | Self::Logs(listed)
+            | Self::Diff { listed, .. }
+            | Self::Drift { listed, .. } => (&listed.release, Some(listed.format)),
+            Self::Values { revision, .. } | Self::Manifest(revision) | Self::Notes(revision) => {
+                (&revision.release, None)
             }
-            _ => false,
+            Self::Rollback { change, .. }
+            | Self::Test(change)
+            | Self::Recover { change, .. }
+            | Self::Uninstall { change, .. } => (&change.release, None),
         }
     }
 }

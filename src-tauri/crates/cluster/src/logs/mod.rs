@@ -8,6 +8,7 @@ mod tests;
 use std::collections::HashSet;
 use std::time::Duration;
 
+use anstream::adapter::strip_str;
 use futures::stream::FuturesUnordered;
 use futures::{AsyncBufReadExt, AsyncReadExt, StreamExt};
 use jiff::Timestamp;
@@ -46,7 +47,7 @@ impl Inspector {
                         if streams.len() >= places && !begun.contains(&key) {
                             left_out += u32::from(run.stage != Stage::Previous);
                         } else if begun.insert(key.clone()) {
-                            streams.push(async move { (key, self.stream(&run, tail, mask).await) });
+                            streams.push(async move { (key, self.stream(&run, run.stage == Stage::Running, tail, mask).await) });
                         }
                     }
                     tail.see(&containers, left_out);
@@ -58,6 +59,17 @@ impl Inspector {
                 }
             }
         }
+    }
+
+    /// What these objects' pods have written so far.
+    pub async fn logs(&self, objects: &[ObjectRef], mask: &impl Fn(&str) -> String) -> Result<LogPage, Error> {
+        let (pods, tail) = (self.pods_after(Duration::ZERO, objects).await?, Tail::default());
+        let containers: Vec<_> = pods.iter().flat_map(containers_of).collect();
+        tail.see(&containers, 0);
+        let runs = containers.iter().flat_map(|container| &container.runs);
+        let reads: Vec<_> = runs.map(|run| self.stream(run, false, &tail, mask)).collect();
+        futures::stream::iter(reads).buffer_unordered(CONCURRENT_REQUESTS).count().await;
+        tail.since(0)
     }
 
     async fn pods_after(&self, pause: Duration, objects: &[ObjectRef]) -> Result<Vec<Value>, Error> {
@@ -83,11 +95,11 @@ impl Inspector {
     }
 
     /// Returns whether all that the run will ever say has been read.
-    async fn stream(&self, run: &Run, tail: &Tail, mask: &impl Fn(&str) -> String) -> bool {
+    async fn stream(&self, run: &Run, follow: bool, tail: &Tail, mask: &impl Fn(&str) -> String) -> bool {
         let Run { stage, namespace, source, .. } = run;
         let query = LogParams {
             container: Some(source.container.clone()),
-            follow: *stage == Stage::Running,
+            follow,
             previous: *stage == Stage::Previous,
             tail_lines: Some(LINES_OF_EACH),
             timestamps: true,
@@ -101,7 +113,7 @@ impl Inspector {
             let mut line = Vec::new();
             match (&mut reader).take(LONGEST_LINE).read_until(b'\n', &mut line).await {
                 Err(_) => return false,
-                Ok(0) => return !query.follow,
+                Ok(0) => return !follow,
                 Ok(_) => {}
             }
             // The rest of a line that is too long has no time, and is passed over.
@@ -120,24 +132,16 @@ impl Inspector {
         };
         self.session.ask(read).await?;
         let log = String::from_utf8_lossy(&bytes);
-        Ok(if log.starts_with(NO_LOG) { String::new() } else { without_colours(&log) })
+        Ok(if log.starts_with(NO_LOG) { String::new() } else { strip_str(&log).to_string() })
     }
 }
 
-/// Its time and its text.
+/// Its time, and its text without escape sequences.
 fn timed_line(line: &str) -> Option<(String, String)> {
     let (time, text) = line.trim_end_matches(['\n', '\r']).split_once(' ')?;
-    Some((sortable(time)?, without_colours(text)))
+    Some((sortable(time)?, strip_str(text).to_string()))
 }
 
 fn sortable(time: &str) -> Option<String> {
     Some(format!("{:.9}", time.parse::<Timestamp>().ok()?))
-}
-
-/// Drops the escape sequences with which programs colour their logs.
-fn without_colours(text: &str) -> String {
-    let mut parts = text.split("\u{1b}[");
-    let first = parts.next().unwrap_or_default();
-    let rest = parts.map(|part| part.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, after)| after));
-    [first].into_iter().chain(rest).collect()
 }

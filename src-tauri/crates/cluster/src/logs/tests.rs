@@ -53,8 +53,10 @@ fn a_run_that_exited_is_a_previous_one_only_if_another_will_follow() {
 }
 
 #[test]
-fn a_line_is_timed_in_utc_and_loses_its_colours() {
-    let (time, text) = timed_line("2026-01-01T02:00:00.5+02:00 \u{1b}[1;31mERROR\u{1b}[0m no database\r\n").unwrap();
+fn a_line_is_timed_in_utc_and_loses_its_escape_sequences() {
+    let (time, text) =
+        timed_line("2026-01-01T02:00:00.5+02:00 \u{1b}]0;title\u{7}\u{1b}[1;31mERROR\u{1b}[0m no database\r\n")
+            .unwrap();
     assert_eq!((&*time, &*text), ("2026-01-01T00:00:00.500000000Z", "ERROR no database"));
     assert_eq!(timed_line("the rest of a long line\n"), None);
 }

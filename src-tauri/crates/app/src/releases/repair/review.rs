@@ -46,14 +46,10 @@ impl App {
             objects.retain(|object| object.hooks.is_empty());
             objects.extend(record.hook_refs(event));
         }
-        if step == Some(Step::Uninstall)
-            && release.status != ReleaseStatus::Deployed
-            && let Some(deployed) = cluster.last_deployed(&namespace, &name).await?
-        {
-            let note = format!("Only revision {} has it, so Helm leaves it", deployed.release().revision);
-            let dropped = cluster.removal(&deployed, Some(&latest), false).await?.fates.into_iter();
-            let left = dropped.filter(|fate| fate.outcome != Outcome::Run);
-            review.fates.extend(left.map(|fate| Fate { outcome: Outcome::Keep, note: note.clone(), ..fate }));
+        if step == Some(Step::Uninstall) {
+            // Ahead of the many that simply go.
+            let at = review.fates.iter().take_while(|fate| fate.holds_data).count();
+            review.fates.splice(at..at, leftovers(&cluster, &latest).await?);
         }
         if let Some(next) = &next {
             review.diff = fitout_helm::diff(&latest, next, Some(&secrets));
@@ -148,6 +144,20 @@ fn outline(repair: Repair, latest: &Record, history: &[Release]) -> Result<(Oper
             (operation, step, RepairReview { choices, ..words("Recover", format!("Recover {name}"), summary) })
         }
     })
+}
+
+/// What is in the cluster because of the release, though its latest manifest lacks it.
+async fn leftovers(cluster: &Releases, latest: &Record) -> Result<Vec<Fate>> {
+    let (Release { namespace, name, status, .. }, mut fates) = (latest.release(), cluster.left_by_hooks(latest).await?);
+    if status != ReleaseStatus::Deployed
+        && let Some(deployed) = cluster.last_deployed(&namespace, &name).await?
+    {
+        let note = format!("Only revision {} has it, so Helm leaves it", deployed.release().revision);
+        let dropped = cluster.removal(&deployed, Some(latest), false).await?.fates.into_iter();
+        let left = dropped.filter(|fate| fate.outcome != Outcome::Run);
+        fates.extend(left.map(|fate| Fate { outcome: Outcome::Keep, note: note.clone(), ..fate }));
+    }
+    Ok(fates)
 }
 
 /// The changes that others have made to fields which the revision sets.

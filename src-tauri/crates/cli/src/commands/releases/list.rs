@@ -1,11 +1,11 @@
 //! Tables of releases and of revisions.
 
-use fitout_app::{App, Listing, Placed, Release, Result, Tool};
+use fitout_app::{App, Listing, Placed, Release, ReleaseId, Result, Tool};
 use serde_json::json;
 
-use super::{identify, summary};
+use super::summary;
 use crate::args::Format;
-use crate::args::releases::{ListArgs, Listed};
+use crate::args::releases::ListArgs;
 use crate::output;
 
 const MIGRATE: &str =
@@ -75,8 +75,8 @@ async fn comparison(app: &App, contexts: Vec<String>, format: Format) -> Result<
     comparison.clusters.into_iter().find_map(|cluster| cluster.problem).map_or(Ok(()), Err)
 }
 
-pub async fn history(app: &App, Listed { release, format }: &Listed) -> Result<()> {
-    let history = app.release_history(&identify(app, release)?).await?;
+pub async fn history(app: &App, id: &ReleaseId, format: Format) -> Result<()> {
+    let history = app.release_history(id).await?;
     let row = |release: &Release| {
         let [revision, status, chart, updated] = summary(release);
         [revision, status, chart, updated, release.description.clone()]

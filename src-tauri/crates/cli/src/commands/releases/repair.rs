@@ -4,23 +4,21 @@ use std::sync::Arc;
 
 use fitout_app::{App, Problem, ProblemCode, ReleaseId, Repair, RepairRequest, RepairReview, Result, StopRequests};
 
-use super::identify;
 use super::inspect::sections_text;
 use crate::args::releases::Change;
 use crate::args::{Caution, Consent};
 use crate::commands::change::{ask, check_confirmation, declined, follow};
 use crate::{output, prompt};
 
-pub async fn run(app: &Arc<App>, change: Change, repair: Repair, deletes_data: bool) -> Result<()> {
-    let Change { release, caution: Caution { dry_run, consent }, timeout } = change;
-    let id = identify(app, &release)?;
+pub async fn run(app: &Arc<App>, id: &ReleaseId, change: Change, repair: Repair, deletes_data: bool) -> Result<()> {
+    let Change { caution: Caution { dry_run, consent }, timeout, .. } = change;
     check_confirmation(consent.confirm.as_deref(), &id.context)?;
-    let review = app.review_repair(&id, RepairRequest { repair, deletes_data, timeout }).await?;
+    let review = app.review_repair(id, RepairRequest { repair, deletes_data, timeout }).await?;
     if dry_run {
-        output::result(&describe(&id, &review, deletes_data));
+        output::result(&describe(id, &review, deletes_data));
         return Ok(());
     }
-    output::progress(&(describe(&id, &review, deletes_data) + "\n"));
+    output::progress(&(describe(id, &review, deletes_data) + "\n"));
 
     // With --yes, the name on the command line is the one that was typed.
     let asks_name = review.destructive && !consent.yes && prompt::is_possible();
