@@ -62,6 +62,10 @@ impl Teardown {
             if let Some(why) = other_owner(&reached, step, chart, mark.stack.as_deref()).await? {
                 progress.step(index, |step| step.notes = vec![format!("The release of this name stays: {why}.")]);
                 foreign.push(step.id.clone());
+            } else if let Some(record) = reached.cluster.latest_if_any(&step.namespace, &step.name).await? {
+                let left = reached.cluster.left_by_hooks(&record).await?;
+                let notes = left.iter().map(|it| format!("{} {} stays, as a hook made it.", it.kind, it.name));
+                progress.step(index, |step| step.notes = notes.collect());
             }
         }
         let teardown = Self { reached, manifests, foreign, roster };
