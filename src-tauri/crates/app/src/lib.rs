@@ -26,7 +26,7 @@ pub mod values;
 pub mod wire;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use charts::{ChartQuery, FoundChart};
 pub use connect::{ConnectOptions, ConnectPlan};
@@ -46,7 +46,7 @@ pub use fitout_platform::environment::adopt_login_shell;
 pub use fitout_platform::folders::moved_fitout_home;
 pub use fitout_platform::plugin::keep_up_to_date as keep_plugin_up_to_date;
 pub use fitout_platform::process::StopRequests;
-use fitout_platform::{folders, watch};
+use fitout_platform::{folders, lock, watch};
 pub use fitout_terraform::{ChangeKind, Provider};
 pub use install::{Install, InstallRequest, InstallState, Operation, Overrides, Review};
 pub use preferences::Preferences;
@@ -60,6 +60,8 @@ pub use sources::{ContextState, FoundCluster, Remote, Scan, Source, WatchEvent};
 pub use timed_return::ReturnOffer;
 
 pub struct App {
+    /// The folder of Fitout's own files.
+    home: PathBuf,
     kubeconfig: Store,
     settings: settings::Store,
     prompts: Prompts,
@@ -94,7 +96,8 @@ impl App {
                 &kubeconfig.map_or_else(folders::kubeconfigs, |file| vec![file]),
                 home.join("history"),
             ),
-            settings: settings::Store::new(home),
+            settings: settings::Store::new(home.clone()),
+            home,
             prompts,
             listener: Box::new(listener),
             sources: Mutex::default(),
@@ -153,9 +156,4 @@ impl App {
         diagnostics::log(&format!("{title}: {body}"));
         (self.listener)(Signal::Notice(Notice { title, body, place }));
     }
-}
-
-/// No holder of these locks leaves its data half-changed, so a panic elsewhere need not spread.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -15,7 +15,7 @@ impl App {
         let pin_text = self.kubeconfig.read()?.pin(context)?;
         let run = async {
             // Not in the temporary folder: were that cleaned, the shell would fall back to the shared current context.
-            let scratch = files::scratch_folder_in(&self.settings.file().with_file_name("shells"))?;
+            let scratch = files::scratch_folder_in(&self.home.join("shells"))?;
             let pin = scratch.path().join("kubeconfig");
             files::write_new_private(&pin, pin_text.as_bytes())?;
             let list = env::join_paths([&pin].into_iter().chain(self.kubeconfig.files())).map_err(io::Error::other)?;

@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use fitout_identity::{Attendant, TokenRequest};
 use fitout_kubeconfig::{Block, Connection};
+use fitout_platform::lock;
 use fitout_platform::{folders, process};
 use fitout_yaml::Document;
 use http::HeaderValue;
@@ -18,7 +19,6 @@ use tokio::sync::Mutex;
 
 use crate::certificate::ClientCertificate;
 use crate::error::Fault;
-use crate::inspector::lock;
 use crate::{Cause, Prompts};
 
 /// Fitout's own tokens are cheap to get again, which is how a sign-out or another account is noticed.

@@ -1,8 +1,9 @@
 //! Reads live objects of any kind, as JSON.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
+use fitout_platform::lock;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResource;
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GetParams, GroupVersionKind, ListParams};
@@ -156,10 +157,6 @@ impl Inspector {
         lock(&self.kinds).insert(api_version.into(), all);
         Ok(found)
     }
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(crate) fn text(value: &Value) -> &str {

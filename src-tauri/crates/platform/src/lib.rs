@@ -17,3 +17,10 @@ pub mod shell;
 pub mod terminal;
 pub mod terraform;
 pub mod watch;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// No holder of Fitout's locks leaves its data half-changed, so a panic elsewhere need not spread.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

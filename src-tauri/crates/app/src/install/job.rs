@@ -205,7 +205,7 @@ impl App {
     fn take_turn_at(&self, plan: &Plan) -> Result<File> {
         let Target { namespace, name, .. } = &plan.target;
         let place = [plan.cluster.session.connection().server(), namespace, name];
-        let folder = place.iter().fold(self.settings.file().with_file_name("changing"), |folder, part| {
+        let folder = place.iter().fold(self.home.join("changing"), |folder, part| {
             folder.join(part.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_"))
         });
         let unwritable =

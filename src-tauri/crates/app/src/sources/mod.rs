@@ -127,7 +127,7 @@ impl App {
     }
 
     fn memory_folder(&self) -> PathBuf {
-        self.settings.file().with_file_name("remotes")
+        self.home.join("remotes")
     }
 
     fn source_changed(self: &Arc<Self>, survey: Survey, is_news: bool) {

@@ -108,5 +108,5 @@ impl HelmFolder {
 }
 
 fn parent(app: &App) -> PathBuf {
-    app.settings.file().with_file_name("helm-runs")
+    app.home.join("helm-runs")
 }

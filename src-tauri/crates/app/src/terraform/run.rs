@@ -104,7 +104,7 @@ impl App {
     }
 
     fn runs_folder(&self) -> PathBuf {
-        self.settings.file().with_file_name("runs")
+        self.home.join("runs")
     }
 
     fn run_listener(self: &Arc<Self>) -> Listener {

@@ -7,6 +7,7 @@ mod tests;
 mod vitals;
 mod workload;
 
+use fitout_platform::lock;
 use futures::{StreamExt, TryStreamExt, stream};
 use serde::Serialize;
 use serde_json::Value;
@@ -14,7 +15,7 @@ use ts_rs::TS;
 
 pub(crate) use self::pod::containers;
 pub use self::vitals::Vitals;
-use crate::inspector::{CONCURRENT_REQUESTS, lock, text};
+use crate::inspector::{CONCURRENT_REQUESTS, text};
 use crate::{Depth, Error, Inspector, Live, ObjectRef};
 
 /// To exist is all that these can do. Of a Secret, the data is then never fetched.

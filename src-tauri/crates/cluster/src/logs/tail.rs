@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Mutex;
 
+use fitout_platform::lock;
 use serde::Serialize;
 use ts_rs::TS;
 
 use super::runs::{Container, Source, Stage};
 use crate::Error;
-use crate::inspector::lock;
 
 const LINES_KEPT: usize = 10_000;
 

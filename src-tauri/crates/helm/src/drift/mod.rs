@@ -14,6 +14,7 @@ use std::sync::Mutex;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fitout_cluster::{Depth, Live, ObjectRef};
+use fitout_platform::lock;
 use futures::{StreamExt, TryStreamExt, stream};
 use serde::Serialize;
 use serde_json::Value;
@@ -21,7 +22,7 @@ use ts_rs::TS;
 
 use self::fields::{Difference, differences};
 use crate::diff::diff_lines;
-use crate::store::{CONCURRENT_REQUESTS, lock};
+use crate::store::CONCURRENT_REQUESTS;
 use crate::{DiffLine, Error, Record, Releases, Secrets};
 
 #[derive(Clone, Debug, Serialize, TS)]

@@ -8,9 +8,10 @@ mod stub;
 mod summaries;
 
 use std::cmp::Reverse;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use fitout_cluster::{Cause, Inspector, ObjectHealth, ObjectRef, Session};
+use fitout_platform::lock;
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::Api;
 use kube::api::GetParams;
@@ -148,8 +149,4 @@ fn is_forbidden(error: &fitout_cluster::Error) -> bool {
 
 fn no_such(namespace: &str, name: &str, revision: Option<u32>) -> Error {
     Error::NoSuchRelease { namespace: namespace.into(), name: name.into(), revision }
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
