@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { eventually, journey, ok } from "./support/index.js";
-import { contextNames, currentContext, kubeconfigOf, namespaceOf } from "./support/scenes.js";
+import { contextNames, currentContext, deadKubeconfig, namespaceOf } from "./support/kubeconfigs.js";
 
 async function startInTray(world, ...folders) {
   await world.startApp("--tray", ...folders);
@@ -12,7 +12,7 @@ async function startInTray(world, ...folders) {
 }
 
 async function withProduction(world) {
-  await world.write(world.kubeconfig, kubeconfigOf(["dev", "prod", "staging"]));
+  await world.write(world.kubeconfig, deadKubeconfig(["dev", "prod", "staging"]));
   await world.write("fitout/settings.json", JSON.stringify({ production: ["prod"] }));
   return startInTray(world);
 }
@@ -57,7 +57,7 @@ journey("a timed return leaves production, unless another switch calls it off", 
 
 journey("with 500 contexts, recent ones come first and no menu is long", async (world) => {
   const names = Array.from({ length: 500 }, (_, index) => `team-${index + 100}`);
-  await world.write(world.kubeconfig, kubeconfigOf(names));
+  await world.write(world.kubeconfig, deadKubeconfig(names));
   await world.apply();
   await ok(world.fitout("connect", world.workspace));
   const { tray } = await startInTray(world, world.workspace);
@@ -83,7 +83,7 @@ journey("with 500 contexts, recent ones come first and no menu is long", async (
 });
 
 journey("the tray follows a cluster from new, through re-created, to destroyed", async (world) => {
-  await world.write(world.kubeconfig, kubeconfigOf(["laptop"]));
+  await world.write(world.kubeconfig, deadKubeconfig(["laptop"]));
   await world.apply({ name: "first" });
   await ok(world.fitout("connect", world.workspace));
   const desktop = await startInTray(world, world.workspace);
@@ -118,7 +118,7 @@ journey("the tray follows a cluster from new, through re-created, to destroyed",
 });
 
 journey("Open terminal here pins a terminal, and moves no other", async (world) => {
-  await world.write(world.kubeconfig, kubeconfigOf(["dev", "other", "staging"]));
+  await world.write(world.kubeconfig, deadKubeconfig(["dev", "other", "staging"]));
   Object.assign(world.env, { TERMINAL: "xterm", SHELL: "/bin/sh" });
   const desktop = await startInTray(world);
   await desktop.tray.click("Open terminal here");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { eventually, journey, json } from "./support/index.js";
-import { kubeconfigOf } from "./support/scenes.js";
+import { deadKubeconfig } from "./support/kubeconfigs.js";
 
 const AXE = new URL("../ui/node_modules/axe-core/axe.min.js", import.meta.url);
 const MOST_TABS = 80;
@@ -20,7 +20,7 @@ for (const [theme, GTK_THEME] of [
   ["dark", "Adwaita:dark"],
 ]) {
   journey(`axe finds nothing serious in a small ${theme} window`, async (world) => {
-    await world.write(world.kubeconfig, kubeconfigOf(["laptop"]));
+    await world.write(world.kubeconfig, deadKubeconfig(["laptop"]));
     await world.apply();
     const window = await world.launch({ env: { GTK_THEME } });
     await window.resize(900, 600);

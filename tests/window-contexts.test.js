@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { eventually, journey, ok } from "./support/index.js";
-import { contextNames, currentContext, kubeconfigOf, namespaceOf, openHarbour } from "./support/scenes.js";
+import { contextNames, currentContext, deadKubeconfig, namespaceOf } from "./support/kubeconfigs.js";
+import { openHarbour } from "./support/scenes.js";
 
 const CONTEXTS = { text: "Contexts", within: { css: "nav" } };
 const inDialog = (text) => ({ text, within: { css: "[role=dialog]" } });
@@ -15,7 +16,7 @@ async function act(window, context, action) {
 journey("the Contexts screen edits the kubeconfig, and undoes", async (world) => {
   const hasContexts = (...names) =>
     eventually(async () => assert.deepEqual(await contextNames(world), names));
-  await world.write(world.kubeconfig, `# Mine.\n${kubeconfigOf(["laptop"])}`);
+  await world.write(world.kubeconfig, `# Mine.\n${deadKubeconfig(["laptop"])}`);
   const window = await openHarbour(world);
   const desktop = await world.desktop();
   await window.click(CONTEXTS);
@@ -43,11 +44,11 @@ journey("the Contexts screen edits the kubeconfig, and undoes", async (world) =>
   await window.click("Import…");
   await window.click("Choose a file…");
   await desktop.choosePath(
-    await world.write("more.yaml", kubeconfigOf(["mine", "yours"], { user: { token: "same" } })),
+    await world.write("more.yaml", deadKubeconfig(["mine", "yours"], { user: { token: "same" } })),
   );
   await hasContexts("dock", "laptop", "mine", "yours");
 
-  await desktop.copy(kubeconfigOf(["pasted"]));
+  await desktop.copy(deadKubeconfig(["pasted"]));
   await window.click("Import…");
   await window.click({ label: "Kubeconfig text" });
   await window.press("Control+v");
@@ -72,7 +73,7 @@ journey("the Contexts screen edits the kubeconfig, and undoes", async (world) =>
 });
 
 journey("the window suggests a production mark, and offers the way back", async (world) => {
-  await world.write(world.kubeconfig, kubeconfigOf(["dev", "prod-eu"]));
+  await world.write(world.kubeconfig, deadKubeconfig(["dev", "prod-eu"]));
   const window = await world.launch();
   await window.click(CONTEXTS);
   await window.find("prod-eu looks like production");
@@ -92,7 +93,7 @@ journey("the window suggests a production mark, and offers the way back", async 
 });
 
 journey("Preferences start Fitout at login, and give the quick switcher a shortcut", async (world) => {
-  await world.write(world.kubeconfig, kubeconfigOf(["dev", "staging-eu", "staging-us"]));
+  await world.write(world.kubeconfig, deadKubeconfig(["dev", "staging-eu", "staging-us"]));
   const window = await world.launch();
   const desktop = await world.desktop();
   await window.click("Preferences");

@@ -5,7 +5,8 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { eventually, journey, ok } from "./support/index.js";
-import { draftHello, kubeconfigOf, openHarbour } from "./support/scenes.js";
+import { deadKubeconfig } from "./support/kubeconfigs.js";
+import { draftHello, openHarbour } from "./support/scenes.js";
 
 const inSidebar = (text) => ({ text, within: { css: "nav" } });
 
@@ -37,7 +38,7 @@ journey("markup in a README, in notes and in a name stays text", async (world) =
   const markup = '<img id="planted" src="x" onerror="document.title=1">';
   await world.write(join(world.chart, "README.md"), `# Hello\n\nBefore ${markup} after\n`);
   await world.write(join(world.chart, "templates/NOTES.txt"), `Notes ${markup}`);
-  await world.write(world.kubeconfig, kubeconfigOf([markup]));
+  await world.write(world.kubeconfig, deadKubeconfig([markup]));
   const window = await openHarbour(world);
   const staysText = async (locator) => {
     await window.find(locator);
@@ -70,7 +71,7 @@ journey("no cluster is contacted and no sign-in runs until a context is opened",
   const plugin = await world.write("plugin.sh", `touch '${signedIn}'; echo '${credential}'`);
   const names = Array.from({ length: 50 }, (_, index) => `team-${index + 10}`);
   const user = { exec: { apiVersion, command: "sh", args: [plugin] } };
-  await world.write(world.kubeconfig, kubeconfigOf(names, { server, user }));
+  await world.write(world.kubeconfig, deadKubeconfig(names, { server, user }));
   await world.apply({ server });
 
   const window = await world.launch({ args: [world.workspace] });

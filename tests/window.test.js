@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { eventually, journey, json, ok } from "./support/index.js";
-import { currentContext, kubeconfigOf } from "./support/scenes.js";
+import { currentContext, deadKubeconfig } from "./support/kubeconfigs.js";
 
 journey("from terraform apply to a release, in the window and the tray", async (world) => {
-  await world.write(world.kubeconfig, kubeconfigOf(["laptop"]));
+  await world.write(world.kubeconfig, deadKubeconfig(["laptop"]));
   const desktop = await world.desktop();
 
   // The folder is picked once, and remembered.

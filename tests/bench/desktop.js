@@ -4,7 +4,7 @@ import { openSync, readdirSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ok } from "../support/index.js";
-import { kubeconfigOf } from "../support/scenes.js";
+import { deadKubeconfig } from "../support/kubeconfigs.js";
 import { workspaces } from "./fleet.js";
 import { inWorld, median, row } from "./table.js";
 
@@ -45,7 +45,7 @@ async function idlePercent() {
 async function prepare(world, count) {
   await workspaces(world, count);
   const names = Array.from({ length: count }, (_, index) => `context-${index}`);
-  await world.write(world.kubeconfig, kubeconfigOf(names));
+  await world.write(world.kubeconfig, deadKubeconfig(names));
   await ok(world.fitout("sources", "add", "fleet"));
   const desktop = await world.desktop("-fbdir", world.root);
   return { desktop, start: (name) => world.start(join(process.env.FITOUT_BIN, PROGRAMS[name])) };

@@ -1,10 +1,10 @@
-// Typing in the values form. `cargo xtask bench form` runs this in the lab, on a release build.
+// Typing in the values form.
 
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connectAzure } from "../support/azure-state.js";
 import { writeChart } from "../support/charts.js";
-import { inWorld, row } from "./table.js";
+import { inWorld, median, row, WITHOUT_GPU } from "./table.js";
 
 const LIMIT_MS = 50;
 const GROUP = 15;
@@ -50,14 +50,16 @@ async function keystrokes(window, locator, text) {
     await window.press(key);
     await sleep(220);
   }
-  const times = (await window.evaluate(() => globalThis.timing.times)).sort((a, b) => a - b);
-  return { median: times[Math.floor(times.length / 2)], worst: times.at(-1) };
+  return window.evaluate(() => globalThis.timing.times);
 }
 
 async function typing(world, count) {
   const files = chartFiles(count);
   await writeChart(world, "large", files);
-  const window = await world.launch({ args: [await connectAzure(world), join(world.home, "charts")] });
+  const window = await world.launch({
+    args: [await connectAzure(world), join(world.home, "charts")],
+    env: WITHOUT_GPU,
+  });
   await window.click({ text: "fjord", within: { css: "nav" } });
   await window.click("Install…");
   await window.click({ text: "large", within: { label: "Charts" } });
@@ -71,14 +73,14 @@ async function typing(world, count) {
     ["the YAML", { css: ".cm-line:nth-last-child(2)" }, "thequickbrownfoxjumps"],
     ["the search", { label: "Search settings" }, "part1 setting change"],
   ]) {
-    const { median, worst } = await keystrokes(window, locator, text);
-    const ours = `${median.toFixed(0)} ms, at worst ${worst.toFixed(0)}`;
+    const times = await keystrokes(window, locator, text);
+    const ours = `${median(times).toFixed(0)} ms, at worst ${Math.max(...times).toFixed(0)}`;
     row(
       `A keystroke in ${place}, ${count.toLocaleString("en")} values`,
       ours,
       "",
       `${limit} ms`,
-      median < limit,
+      median(times) < limit,
     );
   }
 }

@@ -4,7 +4,7 @@ import { gzipSync } from "node:zlib";
 import { eventually, ok } from "../support/index.js";
 import { useLab } from "../support/kubeconfigs.js";
 import { openRelease, openReleases } from "../support/releases.js";
-import { inWorld, median, row } from "./table.js";
+import { inWorld, median, row, WITHOUT_GPU } from "./table.js";
 
 const FRAMES = 100;
 const LIMIT_MS = 50;
@@ -62,8 +62,7 @@ async function scrolling(world, releases, diffLines) {
   await ok(world.run("kubectl", ["create", "--validate=false", "-f", "-"], { input }));
   await ok(world.fitout("releases"));
 
-  // The lab has no GPU, and to emulate one takes some 150 ms a frame whatever the page shows.
-  const window = await openReleases(world, { env: { WEBKIT_DISABLE_COMPOSITING_MODE: "1" } });
+  const window = await openReleases(world, { env: WITHOUT_GPU });
   const title = `${releases.toLocaleString("en")} releases`;
   await window.find(title);
   const list = await window.evaluate(() => document.getElementById("releases").parentElement);

@@ -13,6 +13,18 @@ ${list((name) => `  context:\n    cluster: ${name}\n    user: ${name}\n`)}users:
 ${list((name) => `  user:\n    token: token-of-${name}\n`)}`;
 }
 
+/** The same with names of any text, and a server that refuses connections at once. */
+export function deadKubeconfig(names, { server = "https://127.0.0.1:1", user } = {}) {
+  const section = (key, entry) =>
+    `${key}s:\n${names.map((name) => `  - ${JSON.stringify({ name, [key]: entry(name) })}\n`).join("")}`;
+  return [
+    `apiVersion: v1\nkind: Config\ncurrent-context: ${JSON.stringify(names[0])}\n`,
+    section("cluster", () => ({ server })),
+    section("user", (name) => user ?? { token: `token of ${name}` }),
+    section("context", (name) => ({ cluster: name, user: name })),
+  ].join("");
+}
+
 /**
  * Writes the user's kubeconfig with contexts that lead to the lab as its admin. The first is current.
  * Each may replace its `user`, change its `cluster` and set a `namespace`.
@@ -45,4 +57,8 @@ export async function currentContext(world) {
 /** The contexts that kubectl sees, sorted. */
 export async function contextNames(world) {
   return (await ok(world.kubectl("config", "get-contexts", "-o=name"))).split("\n").filter(Boolean);
+}
+
+export function namespaceOf(world, context) {
+  return ok(world.kubectl("config", "view", "--minify", `--context=${context}`, "-o=jsonpath={..namespace}"));
 }
