@@ -17,6 +17,7 @@ mod removal;
 mod repository;
 mod run;
 mod secrets;
+mod standing;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -35,7 +36,14 @@ pub use release::{Driver, Manager, Release, ReleaseStatus, Tool};
 pub use removal::{Fate, Outcome};
 pub use repository::{Freshness, ListedChart, Login, RECENT, Repository, Versions, hub, is_newer, repositories};
 pub use run::{
-    Helm, Invocation, Level, Options, Preview, Remedy, Request, Target, Verb, check_namespace, check_release_name,
+    Helm, Invocation, Level, NOT_READY, Options, Preview, Remedy, Request, Target, Verb, check_namespace,
+    check_release_name,
 };
 pub use secrets::{MASK, Secrets};
+pub use standing::Standing;
 pub use store::{Listing, Releases, Survey};
+
+/// A chart's prose without the codes that only a terminal can draw.
+fn without_escapes(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string().replace(|c: char| c.is_control() && !c.is_whitespace(), "")
+}

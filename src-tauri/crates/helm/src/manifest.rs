@@ -14,7 +14,7 @@ use crate::{Record, Secrets, values};
 pub(crate) const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 
 pub struct Object<'a> {
-    text: &'a str,
+    pub(crate) text: &'a str,
     /// Null if the text does not parse.
     pub(crate) value: Value,
     pub(crate) hooks: &'a [String],
@@ -83,7 +83,7 @@ impl<'a> Object<'a> {
         self.value.pointer(pointer)?.as_str()
     }
 
-    fn identity(&self, default_namespace: &str) -> [String; 4] {
+    pub(crate) fn identity(&self, default_namespace: &str) -> [String; 4] {
         let group = self.field("/apiVersion").and_then(|version| Some(version.split_once('/')?.0));
         let namespace = self.field("/metadata/namespace").or(Some(default_namespace));
         [group, self.field("/kind"), namespace, self.field("/metadata/name")]

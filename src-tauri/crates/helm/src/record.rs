@@ -104,7 +104,7 @@ struct File {
     name: String,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Hook {
     name: String,
@@ -114,7 +114,7 @@ pub(crate) struct Hook {
     last_run: LastRun,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 struct LastRun {
     started_at: String,
@@ -186,8 +186,8 @@ impl Record {
         self.chart.files.iter().flatten().map(|file| file.name.as_str()).filter(|name| name.starts_with("crds/"))
     }
 
-    pub fn notes(&self) -> &str {
-        &self.info.notes
+    pub fn notes(&self) -> String {
+        crate::without_escapes(&self.info.notes)
     }
 
     /// The chart's values, with those of its enabled subcharts folded in.

@@ -9,7 +9,7 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use super::job::{Install, InstallState, Operation, Plan};
-use super::watch::Watch;
+use super::watch::{Stall, Watch};
 use crate::{App, Problem, ProblemCode, Result, lock};
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -70,7 +70,7 @@ impl Install {
     fn succeed(&mut self, record: &Record, plan: &Plan) {
         self.enter(InstallState::Succeeded);
         // The chart may have made up new passwords since the review.
-        self.notes = plan.secrets.mask_text(&Secrets::of(&[record]).mask_text(record.notes()));
+        self.notes = plan.secrets.mask_text(&Secrets::of(&[record]).mask_text(&record.notes()));
         let services = record.objects().into_iter().filter(|object| object["kind"] == "Service");
         self.ways = services.filter_map(|service| forward(&service, &record.namespace, &self.context)).collect();
         self.prefer_addresses();
@@ -84,6 +84,9 @@ impl Install {
 
     fn fail(&mut self, mut problem: Problem, left: Option<Left>, what_is_left: &str) {
         self.enter(if problem.code == ProblemCode::Cancelled { InstallState::Cancelled } else { InstallState::Failed });
+        if let Some(Stall { object, trouble, .. }) = self.stalls.first() {
+            problem.blame_wait_on(&format!("{object}: {}: {}", trouble.reason, trouble.message));
+        }
         problem.message = format!("{} {what_is_left}", problem.message).trim_end().into();
         (self.problem, self.left) = (Some(problem), left);
     }

@@ -37,6 +37,13 @@ impl Overrides {
             Self::Installed => Ok(None),
         }
     }
+
+    /// The files, if Helm could be given them again: standard input is spent, and Helm splits a name at a comma.
+    pub(super) fn files(&self) -> Vec<String> {
+        let Self::Files(paths) = self else { return Vec::new() };
+        let name = |path: &PathBuf| path.to_str().filter(|name| *name != "-" && !name.contains(',')).map(Into::into);
+        paths.iter().map(name).collect::<Option<_>>().unwrap_or_default()
+    }
 }
 
 fn parse(text: &str) -> Result<Value> {

@@ -1,6 +1,6 @@
 //! The release that an install finds in its place.
 
-use fitout_helm::{Record, Release, ReleaseStatus, Releases};
+use fitout_helm::{ObjectChange, Record, Release, ReleaseStatus, Releases, Secrets, Standing};
 
 use crate::{Problem, ProblemCode, Result};
 
@@ -8,36 +8,56 @@ pub(crate) struct Present {
     pub latest_revision: Option<u32>,
     /// The latest revision, unless that uninstalled the release.
     pub installed: Option<Record>,
-    /// The last revision that succeeded, if the latest did not.
-    deployed: Option<Record>,
+    /// If the latest did not succeed: those before it, back to the last that did.
+    earlier: Vec<Record>,
 }
 
 impl Present {
     /// Fails if another operation holds the release.
     pub async fn read(cluster: &Releases, namespace: &str, name: &str) -> Result<Self> {
         let Some(latest) = cluster.latest_if_any(namespace, name).await? else {
-            return Ok(Self { latest_revision: None, installed: None, deployed: None });
+            return Ok(Self { latest_revision: None, installed: None, earlier: Vec::new() });
         };
         let release = latest.release();
         if release.status.is_pending() {
             return Err(held(&release));
         }
-        let (installed, deployed) = match release.status {
-            ReleaseStatus::Uninstalled => (None, None),
-            ReleaseStatus::Deployed => (Some(latest), None),
-            _ => (Some(latest), cluster.last_deployed(namespace, name).await?),
+        let (installed, earlier) = match release.status {
+            ReleaseStatus::Uninstalled => (None, Vec::new()),
+            ReleaseStatus::Deployed => (Some(latest), Vec::new()),
+            _ => (Some(latest), cluster.unsettled(namespace, name).await?),
         };
-        Ok(Self { latest_revision: Some(release.revision), installed, deployed })
+        Ok(Self { latest_revision: Some(release.revision), installed, earlier })
     }
 
     /// What Helm upgrades from: after a failed upgrade, the revision that last succeeded.
     pub fn base(&self) -> Option<&Record> {
-        self.deployed.as_ref().or(self.installed.as_ref())
+        self.earlier.last().filter(|record| is_deployed(record)).or(self.installed.as_ref())
     }
 
     pub fn records(&self) -> Vec<&Record> {
-        self.installed.iter().chain(&self.deployed).collect()
+        self.installed.iter().chain(&self.earlier).collect()
     }
+
+    /// What `next` will do to each object, and a warning about those that it leaves behind.
+    pub async fn changes(
+        &self,
+        cluster: &Releases,
+        next: &Record,
+        secrets: &Secrets,
+    ) -> Result<(Vec<ObjectChange>, Option<String>)> {
+        let Some(base) = self.base().filter(|_| !self.installed.as_ref().is_some_and(is_deployed)) else {
+            return Ok((fitout_helm::changes(self.base(), next, secrets), None));
+        };
+        let Standing { record, strays } = cluster.standing(&self.records(), base, next).await?;
+        let warning = (!strays.is_empty())
+            .then(|| format!("Helm will not delete what only a failed revision had: {}.", strays.join(", ")));
+        Ok((fitout_helm::changes(Some(&record), next, secrets), warning))
+    }
+}
+
+fn is_deployed(record: &Record) -> bool {
+    record.release().status == ReleaseStatus::Deployed
 }
 
 fn held(Release { name, namespace, status, .. }: &Release) -> Problem {

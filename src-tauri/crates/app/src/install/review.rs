@@ -78,6 +78,7 @@ impl App {
         fitout_helm::check_release_name(&name)?;
         fitout_helm::check_namespace(&namespace)?;
         let (chart_id, chart, production) = (chart, self.archive(chart)?, self.is_production(&context)?);
+        let mut files = overrides.files();
         // Standard input may keep it waiting, and Ctrl-C must still be heard.
         let given = tokio::task::spawn_blocking(move || overrides.read()).await;
         let given = given.map_err(|cause| Problem::new(ProblemCode::Internal, cause))??;
@@ -92,6 +93,10 @@ impl App {
         let driver = present.installed.as_ref().map(|record| record.driver).unwrap_or_default();
         let Prepared { values, bindings, state } =
             self.prepare_values(&context, &cluster, present.installed.as_ref(), given.clone()).await?;
+        if given.as_ref() != Some(&values) {
+            // Helm would not fill in their references.
+            files.clear();
+        }
         let request = Request {
             kubeconfigs: self.kubeconfig.files().into(),
             target: Target { context: context.clone(), namespace: namespace.clone(), name: name.clone(), driver },
@@ -114,7 +119,7 @@ impl App {
             untried: Vec::new(),
             defaults: Vec::new(),
             upgrades: upgrades.map(|release| Release { description: known.mask_text(&release.description), ..release }),
-            command: request.command_line(),
+            command: request.command_line(&files),
             confirmation: production.then(|| context.clone()),
             context,
             namespace,
@@ -131,13 +136,15 @@ impl App {
         };
         let secrets = Secrets::of_request(&[present.records(), vec![&record]].concat(), &request);
         let preflight = cluster.check(&request, before, &record, &secrets).await?;
+        let (changes, strays) = present.changes(&cluster, &record, &secrets).await?;
         let doubts = [
+            Vec::from_iter(strays),
             self.doubts_about_chart(&request.chart, &review),
             warnings,
             self.doubts_about(chart_id, state.as_ref(), &record),
         ];
         let doubts = doubts.into_iter().flatten().map(|message| Finding::warning(Check::Chart, message, ""));
-        review.objects = Some(preflight.objects(fitout_helm::changes(before, &record, &secrets)));
+        review.objects = Some(preflight.objects(changes));
         review.findings = preflight.findings.into_iter().chain(doubts).collect();
         review.untried = preflight.untried.into_iter().chain(untried.map(Into::into)).collect();
         review.defaults = before.map(|old| fitout_helm::changed_defaults(old, &record, &secrets)).unwrap_or_default();

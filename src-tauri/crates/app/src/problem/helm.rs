@@ -50,6 +50,18 @@ impl From<fitout_helm::Error> for Problem {
     }
 }
 
+impl Problem {
+    /// If Helm's wait timed out, puts `cause` in place of the count that Helm gives, which becomes the detail.
+    pub(crate) fn blame_wait_on(&mut self, cause: &str) -> bool {
+        let is_wait = self.message.starts_with(fitout_helm::NOT_READY);
+        if is_wait {
+            self.message = format!("{}. {cause}", fitout_helm::NOT_READY);
+            self.detail = self.detail.take().map(|detail| format!("Helm: {}", detail.trim_start_matches("Error: ")));
+        }
+        is_wait
+    }
+}
+
 impl From<fitout_helm::Finding> for Problem {
     fn from(finding: fitout_helm::Finding) -> Self {
         fitout_helm::Error::from(finding).into()

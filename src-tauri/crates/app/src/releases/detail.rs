@@ -43,7 +43,7 @@ impl App {
         let mut release = record.release();
         self.name_managers(context, &[self.watched()], std::slice::from_mut(&mut release));
         let mut texts = [
-            secrets.mask_text(record.notes()),
+            secrets.mask_text(&record.notes()),
             values::to_text(&secrets.mask_values(&record.config)),
             values::to_text(&secrets.mask_values(&all_values)),
             record.masked_manifest(&secrets),
@@ -51,7 +51,7 @@ impl App {
         let has_secrets = texts.iter().any(|text| text.contains(MASK));
         if reveal {
             let (values, all_values) = (values::to_text(&record.config), values::to_text(&all_values));
-            texts = [record.notes().into(), values, all_values, record.manifest.clone()];
+            texts = [record.notes(), values, all_values, record.manifest.clone()];
         } else {
             release.description = secrets.mask_text(&release.description);
         }

@@ -68,8 +68,8 @@ impl Planner<'_> {
             Err(error) => return Ok(Outlook { notes, problem: Some(error.into()), ..Outlook::default() }),
         };
         let secrets = secrets_of(inputs, &[present.records(), vec![&preview.record]].concat(), []);
-        let objects = fitout_helm::changes(present.base(), &preview.record, &secrets);
-        notes.extend(preview.warnings);
+        let (objects, strays) = present.changes(&self.reached.cluster, &preview.record, &secrets).await?;
+        notes.extend(preview.warnings.into_iter().chain(strays));
         // The cluster is asked as it is now, which the steps before this one may yet change.
         let mut doubt = None;
         match self.reached.cluster.preflight(&request, &preview.record, &secrets).await {
@@ -261,8 +261,12 @@ impl Turn<'_> {
         if let Some((objects, secrets)) = rendered().await {
             let reason =
                 watch.look(&objects, &secrets).await.ok().flatten().filter(|_| problem.code == ProblemCode::Install);
-            problem.message =
-                secrets.mask_text(format!("{} {}", problem.message, reason.unwrap_or_default()).trim_end());
+            if let Some(reason) = reason
+                && !problem.blame_wait_on(&reason)
+            {
+                problem.message = format!("{} {reason}", problem.message);
+            }
+            problem.message = secrets.mask_text(&problem.message);
             problem.detail = problem.detail.map(|detail| secrets.mask_text(&detail));
         }
         // Where stopping Helm ends it outright, the revision stays pending and the note must too.

@@ -55,7 +55,7 @@ impl Archive {
             Ok(())
         })?;
         let metadata = metadata.ok_or_else(|| io::Error::other("it has no Chart.yaml"))?;
-        let (readme, (source, arguments)) = (readme.unwrap_or_default(), Default::default());
+        let (readme, (source, arguments)) = (crate::without_escapes(&readme.unwrap_or_default()), Default::default());
         Ok(Self { metadata, readme, default_values, source, arguments, crd_files, path, _folder: folder })
     }
 

@@ -203,7 +203,7 @@ impl Course<'_> {
         let message = "With these values the chart renders no workload, so nothing will run.";
         let finding =
             Finding::warning(Check::Workload, message, "Some charts wait for a setting, and say which in their notes.");
-        vec![finding.with_detail(self.record.notes())]
+        vec![finding.with_detail(&self.record.notes())]
     }
 }
 

@@ -17,6 +17,8 @@ const LOGIN_REFUSED: [&str; 6] = [
     "basic credential not found",
     "unauthorized: ",
 ];
+/// How the message of a wait that timed out begins.
+pub const NOT_READY: &str = "The release did not become ready";
 pub const IN_INSTALL: Explanation =
     (Other, "Helm could not install the chart", "Change the values or the chart, and try again.");
 
@@ -138,7 +140,7 @@ const KNOWN: &[(&[&str], Explanation)] = &[
     ),
     (
         &["not ready. status:", "context deadline exceeded"],
-        (NotReady, "The release did not become ready", "Fix what keeps its pods from starting, and try again."),
+        (NotReady, NOT_READY, "Fix what keeps its pods from starting, and try again."),
     ),
     (
         &["1048576"],

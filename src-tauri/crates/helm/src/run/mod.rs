@@ -12,6 +12,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::{Output, Stdio};
 
+pub use self::failure::NOT_READY;
 use fitout_platform::process;
 pub use install::Preview;
 #[cfg(test)]

@@ -96,9 +96,11 @@ impl Remedy {
 }
 
 impl Request {
-    /// The same operation as a command to copy.
-    pub fn command_line(&self) -> String {
+    /// The same operation as a command to copy. `files` hold its values; with none, it has a placeholder for one.
+    pub fn command_line(&self, files: &[String]) -> String {
         let has_values = self.values.as_object().is_some_and(|values| !values.is_empty());
+        let placeholder = (has_values && files.is_empty()).then_some("<a file with these values>");
+        let files = files.iter().map(String::as_str).chain(placeholder);
         let words = self
             .target
             .program()
@@ -106,7 +108,7 @@ impl Request {
             .chain(self.chart.arguments.clone())
             .chain(self.target.flags())
             .chain(self.flags())
-            .chain(has_values.then(|| "--values=values.yaml".into()));
+            .chain(files.map(|file| format!("--values={file}")));
         words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ")
     }
 

@@ -76,6 +76,22 @@ impl Releases {
         }
     }
 
+    /// The revisions before the latest that may still have objects in the cluster, newest first: back to the last
+    /// that was deployed. Like Helm, it passes over a damaged record.
+    pub async fn unsettled(&self, namespace: &str, name: &str) -> Result<Vec<Record>, Error> {
+        let (revisions, mut records) = (self.revisions(namespace, name).await?, Vec::new());
+        for (later, stub) in revisions.iter().zip(revisions.iter().skip(1)) {
+            if matches!(later.release.status, ReleaseStatus::Deployed | ReleaseStatus::Uninstalled) {
+                break;
+            }
+            match self.decode(stub).await {
+                Err(Error::BadRecord { .. }) => {}
+                record => records.push(record?),
+            }
+        }
+        Ok(records)
+    }
+
     async fn revision(&self, namespace: &str, name: &str, revision: Option<u32>) -> Result<Stub, Error> {
         let mut stubs = self.revisions(namespace, name).await?.into_iter();
         let stub = stubs.find(|stub| revision.is_none_or(|revision| revision == stub.release.revision));

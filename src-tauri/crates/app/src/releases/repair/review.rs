@@ -31,7 +31,10 @@ impl App {
             Some(Step::Apply(revision)) => Some(cluster.record(&namespace, &name, Some(revision)).await?),
             _ => None,
         };
-        let secrets = Secrets::of(&Vec::from_iter(next.iter().chain([&latest])));
+        let is_unsettled = next.is_some() && release.status != ReleaseStatus::Deployed;
+        let earlier = if is_unsettled { cluster.unsettled(&namespace, &name).await? } else { Vec::new() };
+        let revisions = Vec::from_iter([&latest].into_iter().chain(&earlier));
+        let secrets = Secrets::of(&Vec::from_iter(next.iter().chain(revisions.iter().copied())));
         review.warnings.extend(release.status.is_pending().then(|| recovery::may_still_run(&release)));
         review.warnings.extend(managers::warning(&release).filter(|_| step != Some(Step::Test)));
         let (mut spared, mut objects) = (Vec::new(), Vec::new());
@@ -52,7 +55,11 @@ impl App {
             review.fates.splice(at..at, leftovers(&cluster, &latest).await?);
         }
         if let Some(next) = &next {
-            review.diff = fitout_helm::diff(&latest, next, Some(&secrets));
+            let standing = match is_unsettled {
+                true => Some(cluster.standing(&revisions, &latest, next).await?.record),
+                false => None,
+            };
+            review.diff = fitout_helm::diff(standing.as_ref().unwrap_or(&latest), next, Some(&secrets));
             // Whether these really go is for the fates to say.
             review.diff.retain(|section| section.change != Change::Delete);
             review.warnings.extend(taken_back(&cluster, next, &secrets).await?);
