@@ -56,6 +56,8 @@ async function installThenUpgrade(world, window) {
 
   await window.find("Update to 2.0.0…");
   await window.click("Upgrade…");
+  await window.find({ label: "Your values" });
+  await window.click({ text: "Chart", within: { label: "Install steps" } });
   await eventually(async () => (await window.text(VERSION)) === "1.0.0");
   assert.deepEqual(
     await window.evaluate((all) => [...all.options].map(({ value }) => value), await window.find(VERSION)),
@@ -189,8 +191,18 @@ journey("a release of unknown source asks for it once, and keeps its subchart", 
   await ok(world.kubectl("get", "configmap/part"));
 
   await window.click("Upgrade…");
+  await window.paste({ label: "Your values" }, "message: Later");
+  await window.click("Close");
+  await window.click("Save draft");
+  await window.click("Resume your draft of web on harbour");
+  await eventually(async () => assert.match(await window.text({ label: "Your values" }), /message: Later/));
+
+  await window.click({ text: "Chart", within: { label: "Install steps" } });
   await window.find({ label: "About the chart" });
-  await window.gone("Where did web come from?");
+  await window.click("Close");
+  await window.click("Discard");
+  await window.find("Upgrade…");
+  await window.gone("Resume your draft of web on harbour");
 });
 
 journey("what is typed goes to Artifact Hub only at a click, and offline the cache serves", async (world) => {

@@ -28,3 +28,12 @@ test("structure is kept", () => {
 test("a placeholder in angle brackets stays readable", () => {
   expect(render("helm install <release-name>")).toContain("helm install &lt;release-name&gt;");
 });
+
+test.each([
+  ["<b>B</b>old", "Bold"],
+  ['<p align="center"><img src="a.png" alt="The parts"> and more</p>', "The parts"],
+  ["![Version: 1.2](https://example.com/badge.svg)", "Version: 1.2"],
+  ["cp <source> here", "cp &lt;source&gt; here"],
+])("%s loses no text", (text, shown) => {
+  expect(render(text)).toContain(shown);
+});

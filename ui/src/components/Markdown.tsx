@@ -43,7 +43,9 @@ function one(token: MarkedToken): ReactNode {
         </span>
       );
     case "html":
-      return decode(token.text.replace(LAYOUT_TAGS, " "));
+      return decode(token.text.replace(LAYOUT_TAGS, wordsOf));
+    case "image":
+      return decode(token.text);
     case "text":
       return token.tokens ? all(token.tokens) : decode(token.text);
     case "escape":
@@ -54,7 +56,6 @@ function one(token: MarkedToken): ReactNode {
     case "hr":
       return wrap(token.type, []);
     default:
-      // Images among them: in a chart's README they are nearly all badges.
       return null;
   }
 }
@@ -79,6 +80,14 @@ function table({ header, rows }: Tokens.Table) {
 /** Hidden only for tidiness. Any other tag stays as text, since it may be a placeholder: `<release-name>`. */
 const LAYOUT_TAGS =
   /<!--[\s\S]*?-->|<\/?(?:a|b|br|code|details|div|h\d|i|img|p|picture|pre|source|span|summary|sup)(?:\s[^<>]*)?\/?>/gi;
+
+/** What stands for a hidden tag: an image's description, or the gap that it makes between words. */
+function wordsOf(tag: string) {
+  if (/^<source>$/i.test(tag)) return tag;
+  if (/^<\/?(?:a|b|code|i|span|sup)\b/i.test(tag)) return "";
+  const alt = /^<img\b.*?\salt=(["'])(.*?)\1/is.exec(tag)?.[2];
+  return alt ? ` ${alt} ` : " ";
+}
 
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'", nbsp: " " };
 

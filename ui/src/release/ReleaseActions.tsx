@@ -4,7 +4,7 @@ import { Menu } from "../components/Menu";
 import type { Release, Repair } from "../wire";
 import { isHeld } from "./ReleaseStatus";
 
-export type Upgrade = { version?: string; step?: "Values" };
+export type Upgrade = { version?: string };
 
 type Props = {
   release: Release;
@@ -32,7 +32,7 @@ export function ReleaseActions({ release, hasTests, update, onUpgrade, onRepair 
       )}
       <Menu
         items={[
-          isFree && { label: "Edit values…", icon: Pencil, run: () => onUpgrade({ step: "Values" }) },
+          isFree && { label: "Edit values…", icon: Pencil, run: () => onUpgrade({}) },
           isFree &&
             release.revision > 1 && {
               label: "Roll back…",

@@ -56,7 +56,7 @@ export default function ReleasePage({ target }: { target: Target }) {
 
   const openWizard = (upgrade: Upgrade) => startUpgrade(target, latest?.release.chart ?? "", upgrade);
   const upgrade = latest?.warning ? holdUpgrade : openWizard;
-  const onEditValues = () => upgrade({ step: "Values" });
+  const onEditValues = () => upgrade({});
 
   function view(picked: number) {
     setRevision(picked === latest?.release.revision ? null : picked);

@@ -6,7 +6,7 @@ import styles from "../shell/StatusBar.module.css";
 import { forgetDraft } from "./saved";
 import { isSubmitted, resumeDraft } from "./store";
 
-/** Values that were being edited when Fitout last ended. */
+/** Values that the user kept for later, or was editing when Fitout last ended. */
 export function SavedDrafts() {
   const drafts = useCall("saved_drafts", {}).data?.filter(({ id }) => !isSubmitted(id));
   if (!drafts?.length) return null;

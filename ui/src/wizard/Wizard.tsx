@@ -1,5 +1,6 @@
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
+import { toastProblem } from "../components/Toasts";
 import shell from "../shell/Shell.module.css";
 import { ChartStep } from "./chart/ChartStep";
 import type { Draft } from "./draft";
@@ -7,13 +8,18 @@ import { InstallStep } from "./install/InstallStep";
 import { Rail } from "./Rail";
 import { NoteBase } from "./review/Overtaken";
 import { ReviewStep } from "./review/ReviewStep";
+import { forgetDraft, keepDraft } from "./saved";
 import { leaving } from "./store";
 import { ValuesStep } from "./values/ValuesStep";
 
 export default function Wizard({ draft }: { draft: Draft }) {
   const { stage, choice } = draft;
-  const discard = leaving.useValue();
+  const leave = leaving.useValue();
   const stay = () => leaving.set(null);
+  function discard() {
+    forgetDraft(draft.id);
+    leave?.();
+  }
   return (
     <div className={shell.window}>
       <Rail draft={draft} />
@@ -25,15 +31,20 @@ export default function Wizard({ draft }: { draft: Draft }) {
         {stage.step === "Install" && <InstallStep draft={draft} id={stage.id} />}
       </main>
       <Dialog
-        open={discard !== null}
+        open={leave !== null}
         onClose={stay}
-        title="Discard your values?"
-        description="They have not been installed, and Fitout keeps no copy."
+        title="Keep your values for later?"
+        description="They have not been installed. A draft waits at the foot of the window, and asks again for any secret that you typed."
         actions={
           <>
             <Button onClick={stay}>Keep editing</Button>
-            <Button variant="danger" onClick={() => discard?.()}>
-              Discard
+            <Button onClick={discard}>Discard</Button>
+            <Button
+              variant="primary"
+              disabled={!choice?.chart}
+              onClick={() => keepDraft(draft).then(leave, toastProblem)}
+            >
+              Save draft
             </Button>
           </>
         }

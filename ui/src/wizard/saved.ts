@@ -22,6 +22,15 @@ export function forgetDraft(id: string) {
   write(() => call("discard_draft", { id }));
 }
 
+/** Saves it at once, and fails if that does. */
+export async function keepDraft(draft: Draft) {
+  const saved = toSaved(draft);
+  clearTimeout(pending.get(draft.id));
+  await written;
+  if (saved) await call("save_draft", { draft: saved });
+  await refresh("saved_drafts");
+}
+
 /** Keeps the open draft saved, until an install that it started has succeeded. */
 export function useSaveDrafts(draft: Draft | null, draftOf: (install: number) => Draft | undefined) {
   const installs = useCall("installs", {}).data ?? [];

@@ -18,7 +18,7 @@ const submitted = new Map<number, Draft>();
 export const submittedDraft = (id: number) => submitted.get(id);
 export const isSubmitted = (draft: string) => [...submitted.values()].some(({ id }) => id === draft);
 
-/** While the user is asked whether to discard edits: what follows if they agree. */
+/** While the user is asked what becomes of their edits: closes the wizard and goes on. */
 export const leaving = createStore<(() => void) | null>(null);
 
 export function dispatch(edit: Edit) {
@@ -30,12 +30,8 @@ export function startInstall(context: Context) {
   open.set(newDraft(context.name, context.namespace ?? "default"));
 }
 
-/** Opens the chart at its recorded source, in the installed version unless told. Without one, the user is asked. */
-export async function startUpgrade(
-  target: Target,
-  chart: string,
-  { version, step }: { version?: string; step?: "Values" } = {},
-) {
+/** Opens the values of the installed chart, or shows another version of it. With no recorded source, it asks. */
+export async function startUpgrade(target: Target, chart: string, { version }: { version?: string } = {}) {
   const { context, namespace, name } = target;
   const draft = newDraft(context, namespace, name, chart);
   open.set(draft);
@@ -45,9 +41,10 @@ export async function startUpgrade(
   ]);
   if (open.get() !== draft) return;
   if (!source) return dispatch({ type: "unsourced", chart, version: detail?.release.version ?? "" });
+  dispatch({ type: "browse", picker: { text: source.chart, repo: source.repo } });
   const opened = await chooseChart({ ...source, version: version ?? source.version });
   // A folder may have moved on to another version, which the user should see before going on.
-  if (step && opened?.version === detail?.release.version) dispatch({ type: "go", step });
+  if (opened && opened.version === detail?.release.version) dispatch({ type: "go", step: "Values" });
 }
 
 export async function resumeDraft({ id, context, namespace, name, source, values, base }: SavedDraft) {
@@ -99,11 +96,10 @@ export function dismissInstall(id: number) {
   call("dismiss_install", { id }).then(() => refresh("installs"), toastProblem);
 }
 
-/** Closes the wizard and runs `next`, asking first if edited values would be lost. */
+/** Closes the wizard and runs `next`, asking first whether to keep edited values. */
 export function leaveWizard(next?: () => void) {
   const draft = open.get();
   const leave = () => {
-    if (draft && hasEdits(draft)) forgetDraft(draft.id);
     leaving.set(null);
     open.set(null);
     next?.();

@@ -53,7 +53,7 @@ export function Actions({ install, choice }: { install: Install; choice: Draft["
     // The user may have mended the chart itself.
     if (choice && isOnDisk(choice.chart)) await reopenChart(choice.ref);
     // An install outlives its draft, but a recorded revision has the chart's source and the values.
-    if (!choice && left) startUpgrade(target, install.chart, { step: "Values" });
+    if (!choice && left) startUpgrade(target, install.chart);
     else dispatch({ type: "go", step: "Values" });
     dismissInstall(id);
   }
