@@ -12,6 +12,7 @@ import {
   openGate,
   revisions,
   STACK,
+  stepNode,
   valuesOf,
   writeStack,
 } from "./support/stacks.js";
@@ -41,19 +42,19 @@ journey("a new cluster is offered its stack, and the next one gets it unasked", 
   await desktop.tray.click("Apply the stack to harbour…");
   await window.type({ label: "SHOP_LOGIN" }, "planted-typed\n");
   await window.find("4 to install");
-  await window.click({ label: "marker: To install" });
+  await window.click(stepNode("marker", "To install"));
   await window.find(/checked after buoys/);
   assert.deepEqual(await revisions(world), {});
   await window.click("Apply");
-  await window.find({ label: "buoys: Failed" }, SLOW);
-  await window.find({ label: "echo: Installed" });
-  await window.find({ label: "shop: Not started" });
+  await window.find(stepNode("buoys", "Failed"), SLOW);
+  await window.find(stepNode("echo", "Installed"));
+  await window.find(stepNode("shop", "Not started"));
   await window.find(/hook/i);
 
   await openGate(world, "marine");
   await window.click("Resume…");
   await window.click("Apply");
-  await window.find({ label: "shop: Installed" }, SLOW);
+  await window.find(stepNode("shop", "Installed"), SLOW);
   const shop = { replicas: 2, host: "shop.one.test", login: "planted-typed" };
   assert.deepEqual(await valuesOf(world, "shop", "shop"), shop);
 

@@ -115,3 +115,8 @@ export async function revisions(world, cluster = world.lab) {
 export function destroyCluster(world) {
   return ok(world.terraform("destroy", "-auto-approve", "-no-color"));
 }
+
+/** A step in the window's graph, whose status begins with these words. */
+export function stepNode(name, status) {
+  return { css: "[aria-pressed]", text: new RegExp(`^${name} ${status}`) };
+}

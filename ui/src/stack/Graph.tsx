@@ -69,7 +69,6 @@ function Node({ step, run, selected, onSelect }: NodeProps) {
       className={styles.node}
       data-tone={status?.tone}
       aria-pressed={selected}
-      aria-label={`${step.id}: ${status?.text ?? step.source}`}
       title={dotted(step.id, step.needs.length > 0 && `after ${step.needs.join(", ")}`)}
       onClick={() => onSelect(step.id)}
     >
