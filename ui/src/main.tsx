@@ -4,7 +4,7 @@ import { CSPProvider } from "@base-ui/react/csp-provider";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { queryClient } from "./backend/queries";
+import { prefetch, queryClient } from "./backend/queries";
 import { onEvent, styleNonce } from "./backend/transport";
 import { App } from "./shell/App";
 import { Crash } from "./shell/Crash";
@@ -32,5 +32,14 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "F5" || (event.ctrlKey && event.key.toLowerCase() === "r")) event.preventDefault();
 });
 
+// Drawing an empty frame first would only delay the full one. A slow disk still gets its loading state.
+const firstAnswers = () =>
+  Promise.race([
+    Promise.all([prefetch("sources", {}), prefetch("contexts", {})]),
+    new Promise((resolve) => setTimeout(resolve, 200)),
+  ]);
+
 // Listen before the first query, or a change between the two would be missed.
-onEvent(handleEvent).finally(() => createRoot(document.getElementById("root") as HTMLElement).render(app));
+onEvent(handleEvent)
+  .then(firstAnswers)
+  .finally(() => createRoot(document.getElementById("root") as HTMLElement).render(app));

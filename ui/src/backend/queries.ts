@@ -23,8 +23,16 @@ export const queryClient = new QueryClient({
 
 type Options<C extends Command> = Omit<UseQueryOptions<Response<C>>, "queryKey" | "queryFn">;
 
+function query<C extends Command>(command: C, request: Request<C>) {
+  return { queryKey: [command, request], queryFn: () => call(command, request) };
+}
+
 export function useCall<C extends Command>(command: C, request: Request<C>, options?: Options<C>) {
-  return useQuery({ queryKey: [command, request], queryFn: () => call(command, request), ...options });
+  return useQuery<Response<C>>({ ...query(command, request), ...options });
+}
+
+export function prefetch<C extends Command>(command: C, request: Request<C>) {
+  return queryClient.prefetchQuery(query(command, request));
 }
 
 /** Asks again wherever the answer is on screen; `request` may be any part of one. */
