@@ -50,7 +50,8 @@ impl Race {
             ensure!(printed.contains(self.answer), "`{}` did not print {}", words.join(" "), self.answer);
             Ok(elapsed)
         };
-        // This run also warms the caches.
+        // Warms the caches.
+        time(&ours)?;
         let peak_mb = |words: &[&str]| {
             time(&[&["time", "--format=%M", "--output=peak"], words].concat())?;
             anyhow::Ok(fs::read_to_string(folder.join("peak"))?.trim().parse::<f64>()? / 1024.0)
