@@ -48,6 +48,10 @@ async function prepare(world, count) {
   await world.write(world.kubeconfig, deadKubeconfig(names));
   await ok(world.fitout("sources", "add", "fleet"));
   const desktop = await world.desktop("-fbdir", world.root);
+  // A blank window would be quick and small.
+  const window = await world.launch();
+  await window.find({ text: "c0", within: { css: "nav" } });
+  await window.kill();
   return { desktop, start: (name) => world.start(join(process.env.FITOUT_BIN, PROGRAMS[name])) };
 }
 

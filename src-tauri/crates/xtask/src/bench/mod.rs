@@ -63,7 +63,10 @@ pub fn run(wanted: &[OsString]) -> Result<()> {
     system::install(&[system::BENCH, system::DESKTOP])?;
     build::ui()?;
     announce("Building Fitout for release");
-    cargo("build").args(PRODUCT).args(["--release", "--bins", "--examples"]).run()?;
+    // Built at once, the app could embed a UI file that the empty page's build has only half compressed.
+    for targets in ["--bins", "--examples"] {
+        cargo("build").args(PRODUCT).args(["--release", targets]).run()?;
+    }
     let lab = Lab::start()?;
     for job in on_screen {
         announce(job);
