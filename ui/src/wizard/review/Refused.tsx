@@ -7,6 +7,7 @@ import { RepairDialog } from "../../release/repair/RepairDialog";
 import type { InstallRequest, Problem } from "../../wire";
 import { isOnDisk } from "../chart/rows";
 import { baseOf, type Draft, targetOf } from "../draft";
+import { useIsChanging } from "../installs";
 import { dispatch, reopenChart } from "../store";
 import { useInstalled } from "../values/useInstalled";
 import { Overtaken, useRevision } from "./Overtaken";
@@ -28,11 +29,13 @@ export function Refused({ draft, request, problem, retry }: Props) {
   const revision = useRevision(draft);
   const base = baseOf(draft);
   const held = problem.code === "conflict" && !!release && isHeld(release);
-  const wasHeld = useRef(held);
+  // A recovery frees the release for a moment before its rollback begins.
+  const isBusy = useIsChanging(targetOf(draft)) || held;
+  const wasBusy = useRef(isBusy);
   useEffect(() => {
-    if (wasHeld.current && !held) retry();
-    wasHeld.current = held;
-  }, [held, retry]);
+    if (wasBusy.current && !isBusy) retry();
+    wasBusy.current = isBusy;
+  }, [isBusy, retry]);
   if (held) {
     return (
       <Failed problem={problem} retry={retry}>
